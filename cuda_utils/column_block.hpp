@@ -1,0 +1,108 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+#include <vector>
+
+#include "cuda_utils/column.hpp"
+#include "cuda_utils/copy.hpp"
+#include "cuda_utils/memory.hpp"
+
+namespace stripunpack {
+
+/// Owns the columns of a `View`, one after another in a single block:
+///
+///     | column 0 | padding | column 1 | padding | column 2 |
+///
+/// A view is a small struct with a `Shape shape`, its `Column` members, and `for_each_column(visit)`, which calls
+/// `visit(column, length)` for each. That function is the only list of the columns.
+template <class View, Place Where>
+class ColumnBlock {
+  static_assert(std::is_trivially_copyable_v<View> && std::is_standard_layout_v<View>, "kernels take views by value");
+
+ public:
+  using Shape = typename View::Shape;
+
+  /// The columns are uninitialised.
+  ColumnBlock(const Shape& shape, const Stream& stream) {
+    view_.shape = shape;
+    block_ = make_pool_unique<std::byte[], Where>(lay_out(nullptr), stream);
+    lay_out(block_.get());
+  }
+
+  const View& view() const { return view_; }
+
+  /// Shortens the columns where they are, for a block that was sized by a bound.
+  void shrink(const Shape& shape) {
+    view_.shape = shape;
+    view_.for_each_column([]<class T>(Column<T>& column, std::size_t length) {
+      assert(length <= column.size());
+      column = {column.data(), static_cast<std::uint32_t>(length)};
+    });
+  }
+
+  /// Where each column is in the block.
+  std::vector<std::span<std::byte>> extents() const {
+    std::vector<std::span<std::byte>> all;
+    View(view_).for_each_column([&]<class T>(Column<T>& column, std::size_t length) {
+      all.emplace_back(reinterpret_cast<std::byte*>(column.data()), length * sizeof(T));
+    });
+    return all;
+  }
+
+ private:
+  std::size_t lay_out(std::byte* block) {
+    std::size_t end = 0;
+    view_.for_each_column([&]<class T>(Column<T>& column, std::size_t length) {
+      static_assert(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T>, "columns hold offsets, not pointers");
+      if (length > std::numeric_limits<std::uint32_t>::max()) {
+        throw ConfigError("a batch needs more than 2^32 rows; lower events_per_launch");
+      }
+      const std::size_t begin = round_up(end, block_alignment);
+      if (block != nullptr) column = {reinterpret_cast<T*>(block + begin), static_cast<std::uint32_t>(length)};
+      end = begin + (length * sizeof(T));
+    });
+    return end;
+  }
+
+  View view_{};
+  pool_ptr<std::byte[], Where> block_;
+};
+
+template <class View>
+using HostBlock = ColumnBlock<View, Place::host>;
+template <class View>
+using DeviceBlock = ColumnBlock<View, Place::device>;
+
+/// Queues a copy on the device. It takes one transfer, unless a column before the last has been shortened.
+template <class View>
+DeviceBlock<View> upload(const HostBlock<View>& host, const Stream& stream) {
+  DeviceBlock<View> device(host.view().shape, stream);
+  const auto from = host.extents();
+  const auto to = device.extents();
+  for (std::size_t first = 0, last = 0; first < from.size(); first = ++last) {
+    const auto adjoins = [&](std::size_t i) {
+      return from[i].data() - from[first].data() == to[i].data() - to[first].data();
+    };
+    while (last + 1 < from.size() && adjoins(last + 1)) ++last;
+    const std::size_t bytes = static_cast<std::size_t>(to[last].data() - to[first].data()) + to[last].size();
+    upload(DeviceSpan<std::byte>{to[first].data(), bytes}, {from[first].data(), bytes}, bytes, stream);
+  }
+  return device;
+}
+
+/// Queues a copy, on the host, of as much of each column as `shape` says is used.
+template <class View>
+HostBlock<View> download(const DeviceBlock<View>& device, const typename View::Shape& shape, const Stream& stream) {
+  HostBlock<View> host(shape, stream);
+  const auto from = device.extents();
+  const auto to = host.extents();
+  for (std::size_t i = 0; i < from.size(); ++i) {
+    download(to[i], DeviceSpan<std::byte>{from[i].data(), from[i].size()}, to[i].size(), stream);
+  }
+  return host;
+}
+
+}  // namespace stripunpack

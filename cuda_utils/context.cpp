@@ -1,0 +1,55 @@
+#include "cuda_utils/context.hpp"
+
+#include <cstring>
+#include <new>
+
+#include "cuda_utils/gpu.hpp"
+#include "support/errors.hpp"
+
+namespace stripunpack {
+namespace {
+
+class PageableMemory final : public Upstream {
+ public:
+  void* allocate(std::size_t bytes) override {
+    void* block = ::operator new(bytes, alignment, std::nothrow);
+    if (block == nullptr) throw OutOfMemory("out of host memory: " + std::to_string(bytes) + " bytes are wanted");
+    return block;
+  }
+  void deallocate(void* block) noexcept override { ::operator delete(block, alignment); }
+  void fill(void* block, std::size_t bytes, std::uint8_t value, Timeline& /*timeline*/) override {
+    std::memset(block, value, bytes);
+  }
+  Place place() const override { return Place::host; }
+
+ private:
+  static constexpr std::align_val_t alignment{block_alignment};
+};
+
+}  // namespace
+
+Context::Context(const ContextOptions& options) : device_(options.device) {
+  if (!device_) {
+    host_pool_ = std::make_shared<Pool>(std::make_unique<PageableMemory>(), options.host_pool);
+  } else if constexpr (with_cuda) {
+    device_name_ = gpu::open(*device_);
+    host_pool_ = std::make_shared<Pool>(gpu::make_upstream(*device_, Place::host), options.host_pool);
+    device_pool_ = std::make_shared<Pool>(gpu::make_upstream(*device_, Place::device), options.device_pool);
+  } else {
+    throw DeviceError("no GPU is usable: this program was built without CUDA");
+  }
+}
+
+Stream Context::make_stream() const {
+  if constexpr (with_cuda) {
+    if (device_) return {gpu::make_stream(*device_), host_pool_, device_pool_};
+  }
+  return {std::make_shared<Timeline>(), host_pool_, nullptr};
+}
+
+PoolStatistics Context::statistics(Place place) const {
+  const auto& pool = place == Place::host ? host_pool_ : device_pool_;
+  return pool ? pool->statistics() : PoolStatistics{};
+}
+
+}  // namespace stripunpack

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "cuda_utils/pool.hpp"
+#include "cuda_utils/stream.hpp"
+
+namespace stripunpack {
+
+struct ContextOptions {
+  /// The GPU to use. Without one the context serves the CPU back ends, with pageable memory.
+  std::optional<int> device;
+  PoolOptions host_pool;
+  PoolOptions device_pool;
+};
+
+/// Owns the device and the two pools, and makes streams. Streams and blocks may outlive it.
+class Context {
+ public:
+  /// Throws a `DeviceError` that says why, if the device cannot be used.
+  explicit Context(const ContextOptions& options = {});
+
+  bool has_gpu() const { return device_.has_value(); }
+  /// Empty without a GPU.
+  const std::string& device_name() const { return device_name_; }
+  Stream make_stream() const;
+  PoolStatistics statistics(Place place) const;
+
+ private:
+  std::optional<int> device_;
+  std::string device_name_;
+  std::shared_ptr<Pool> host_pool_;
+  std::shared_ptr<Pool> device_pool_;
+};
+
+}  // namespace stripunpack

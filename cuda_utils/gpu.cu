@@ -1,0 +1,94 @@
+#include <cstring>
+
+#include "cuda_utils/check.hpp"
+#include "cuda_utils/gpu.hpp"
+
+namespace stripunpack::gpu {
+namespace {
+
+/// Loads only on a device that this build has code for.
+__global__ void probe() {}
+
+void select(int device) { check(cudaSetDevice(device), "selecting the device"); }
+
+class CudaStream final : public Timeline {
+ public:
+  explicit CudaStream(int device) : device_(device) {
+    select(device);
+    check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "creating a stream");
+  }
+  ~CudaStream() override { check_later(cudaStreamDestroy(stream_)); }
+
+  cudaStream_t handle() const override { return stream_; }
+  void select_device() const override { select(device_); }
+
+ private:
+  bool query() override {
+    const cudaError_t result = cudaStreamQuery(stream_);
+    if (result == cudaErrorNotReady) return false;
+    check(result, "running a stream");
+    return true;
+  }
+  void synchronize() override { check(cudaStreamSynchronize(stream_), "running a stream"); }
+
+  int device_;
+  cudaStream_t stream_ = nullptr;
+};
+
+class CudaMemory final : public Upstream {
+ public:
+  CudaMemory(int device, Place place) : device_(device), place_(place) {}
+
+  void* allocate(std::size_t bytes) override {
+    select(device_);
+    void* block = nullptr;
+    if (place_ == Place::host) {
+      check(cudaMallocHost(&block, bytes), "allocating pinned memory");
+    } else {
+      check(cudaMalloc(&block, bytes), "allocating device memory");
+    }
+    return block;
+  }
+  void deallocate(void* block) noexcept override {
+    check_later(place_ == Place::host ? cudaFreeHost(block) : cudaFree(block));
+  }
+  void fill(void* block, std::size_t bytes, std::uint8_t value, Timeline& timeline) override {
+    if (place_ == Place::host) {
+      std::memset(block, value, bytes);
+    } else {
+      check(cudaMemsetAsync(block, value, bytes, timeline.handle()), "poisoning device memory");
+    }
+  }
+  Place place() const override { return place_; }
+
+ private:
+  int device_;
+  Place place_;
+};
+
+}  // namespace
+
+std::string open(int device) {
+  int count = 0;
+  const cudaError_t result = cudaGetDeviceCount(&count);
+  check_later(result);
+  if (result == cudaErrorInsufficientDriver) {
+    throw DeviceError("no GPU is usable: the NVIDIA driver is missing, or older than this build's CUDA runtime");
+  }
+  if (result != cudaSuccess) throw DeviceError(std::string("no GPU is usable: ") + cudaGetErrorString(result));
+  if (device >= count) {
+    throw DeviceError("there is no GPU " + std::to_string(device) + "; this machine has " + std::to_string(count));
+  }
+  select(device);
+  cudaDeviceProp properties{};
+  check(cudaGetDeviceProperties(&properties, device), "asking about the device");
+  cudaFuncAttributes attributes{};
+  check(cudaFuncGetAttributes(&attributes, probe), "loading code for this GPU (see CMAKE_CUDA_ARCHITECTURES)");
+  return properties.name;
+}
+
+std::shared_ptr<Timeline> make_stream(int device) { return std::make_shared<CudaStream>(device); }
+
+std::unique_ptr<Upstream> make_upstream(int device, Place place) { return std::make_unique<CudaMemory>(device, place); }
+
+}  // namespace stripunpack::gpu

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <utility>
+
+#include "cuda_utils/pool.hpp"
+#include "cuda_utils/timeline.hpp"
+
+namespace stripunpack {
+
+/// A queue of work, with the pools that its memory comes from. `Context` makes them.
+///
+/// Copies refer to the same queue. The CUDA stream and the pools live until the last copy and the last block are gone.
+class Stream {
+ public:
+  Stream(std::shared_ptr<Timeline> timeline, std::shared_ptr<Pool> host_pool, std::shared_ptr<Pool> device_pool)
+      : timeline_(std::move(timeline)), host_pool_(std::move(host_pool)), device_pool_(std::move(device_pool)) {}
+
+  /// Without a GPU a stream offers pageable host memory only, and is always idle.
+  bool has_gpu() const { return device_pool_ != nullptr; }
+  CUstream_st* handle() const { return timeline_->handle(); }
+  /// A thread calls this before it launches kernels on the stream.
+  void select_device() const { timeline_->select_device(); }
+
+  /// These two throw a `DeviceError` if queued work has failed.
+  bool is_idle() const { return timeline_->poll(); }
+  void synchronize() const { timeline_->wait(); }
+
+  const std::shared_ptr<Timeline>& timeline() const { return timeline_; }
+  const std::shared_ptr<Pool>& pool(Place place) const { return place == Place::host ? host_pool_ : device_pool_; }
+
+ private:
+  std::shared_ptr<Timeline> timeline_;
+  std::shared_ptr<Pool> host_pool_;
+  std::shared_ptr<Pool> device_pool_;
+};
+
+}  // namespace stripunpack

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#include "cuda_utils/portability.hpp"
+
+namespace stripunpack {
+
+/// How far a queue of work has come. A ticket stands for all work queued before it was taken.
+///
+/// Taking and testing a ticket costs no call to the driver: tickets pass whenever anyone sees the queue empty, which
+/// the scheduler does once an event anyway. This base class is the queue of a job without a GPU, and is always empty.
+class Timeline {
+ public:
+  using Ticket = std::uint64_t;
+
+  Timeline() = default;
+  virtual ~Timeline() = default;
+  Timeline(const Timeline&) = delete;
+  Timeline& operator=(const Timeline&) = delete;
+
+  Ticket take_ticket() noexcept { return ++issued_; }
+  bool has_passed(Ticket ticket) const noexcept { return passed_ >= ticket; }
+
+  /// Whether the queue is empty now. Throws if its work has failed.
+  bool poll() {
+    const Ticket newest = issued_;
+    if (!query()) return false;
+    pass(newest);
+    return true;
+  }
+
+  /// Blocks until the queue is empty. Throws if its work has failed.
+  void wait() {
+    const Ticket newest = issued_;
+    synchronize();
+    pass(newest);
+  }
+
+  /// The CUDA stream, if there is one.
+  virtual CUstream_st* handle() const { return nullptr; }
+  /// Makes the queue's device the calling thread's current one.
+  virtual void select_device() const {}
+
+ private:
+  virtual bool query() { return true; }
+  virtual void synchronize() {}
+
+  void pass(Ticket ticket) noexcept {
+    Ticket known = passed_;
+    while (known < ticket && !passed_.compare_exchange_weak(known, ticket)) {
+    }
+  }
+
+  std::atomic<Ticket> issued_ = 0;
+  std::atomic<Ticket> passed_ = 0;
+};
+
+}  // namespace stripunpack

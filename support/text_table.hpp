@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+struct gzFile_s;
+
+namespace stripunpack {
+
+/// Reads a table of text, plain or gzip, as people save it.
+///
+/// Fields are separated by spaces, tabs, commas or semicolons, and may be in quotes. `#` begins a comment. Lines may
+/// end in LF, CRLF or CR.
+class TextTable {
+ public:
+  static constexpr std::size_t max_line_bytes = 65536;
+
+  explicit TextTable(std::string path);
+
+  /// The fields of the next line that has any; none at the end. An empty cell between two separators is a field.
+  std::vector<std::string> next_row();
+  /// The number of that line, from 1.
+  std::size_t line() const { return line_; }
+  /// Throws a `FileError` that names the file and that line.
+  [[noreturn]] void fail(std::string_view problem) const;
+
+ private:
+  std::optional<std::string> next_line();
+
+  std::string path_;
+  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
+  std::size_t line_ = 0;
+};
+
+}  // namespace stripunpack
