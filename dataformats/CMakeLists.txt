@@ -1,0 +1,2 @@
+target_sources(stripunpack_core PRIVATE cabling.cpp conditions.cpp conditions_tables.cpp raw_event_builder.cpp
+  reason.cpp)

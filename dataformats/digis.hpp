@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "dataformats/channel_kind.hpp"
+#include "dataformats/product.hpp"
+
+namespace stripunpack {
+
+/// Strips and their ADC values, without gaps, by event, row of `cabling` and strip.
+struct DigisView {
+  static constexpr const char* name = "Digis";
+  struct Shape {
+    std::uint32_t events;
+    std::uint32_t rows;   ///< of one event
+    std::uint32_t digis;  ///< on the device a bound; the last offset is the true count
+  };
+
+  Shape shape;
+  CablingView cabling;
+  Column<std::uint32_t> offsets;  ///< for each row of each event, into `strip` and `adc`
+  Column<ChannelKind> kind;       ///< for each row of each event
+  Column<std::uint16_t> strip;    ///< within the module in module order, else within the channel
+  Column<std::uint16_t> adc;
+
+  template <class Visit>
+  void for_each_column(Visit visit) {
+    visit(offsets, (std::size_t{shape.events} * shape.rows) + 1);
+    visit(kind, std::size_t{shape.events} * shape.rows);
+    visit(strip, shape.digis);
+    visit(adc, shape.digis);
+  }
+  Column<std::uint32_t> totals() { return {offsets.end() - 1, 1}; }
+  Shape fitted(const std::uint32_t* totals) const { return {shape.events, shape.rows, totals[0]}; }
+
+  /// One event as a batch of one. Its offsets still point into the columns of the whole batch.
+  STRIPUNPACK_HD DigisView single(std::uint32_t event) const {
+    const std::uint32_t first = event * shape.rows;
+    return {{1, shape.rows, shape.digis},  cabling, offsets.slice(first, shape.rows + 1),
+            kind.slice(first, shape.rows), strip,   adc};
+  }
+  STRIPUNPACK_HD Range of_rows(std::uint32_t event, Range rows) const {
+    return {offsets[(event * shape.rows) + rows.begin], offsets[(event * shape.rows) + rows.end]};
+  }
+  STRIPUNPACK_HD Range of_row(std::uint32_t event, std::uint32_t row) const { return of_rows(event, {row, row + 1}); }
+  STRIPUNPACK_HD Range of_module(std::uint32_t event, std::uint32_t module) const {
+    return of_rows(event, cabling.rows_of(module));
+  }
+  STRIPUNPACK_HD Range of_event(std::uint32_t event) const { return of_rows(event, {0, shape.rows}); }
+  STRIPUNPACK_HD ChannelKind kind_of(std::uint32_t event, std::uint32_t row) const {
+    return kind[(event * shape.rows) + row];
+  }
+};
+
+using Digis = Product<DigisView>;
+
+}  // namespace stripunpack

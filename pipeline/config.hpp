@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace stripunpack {
+
+/// A key and its value as the user wrote it, not yet checked.
+struct Setting {
+  enum class Form : std::uint8_t { scalar, list, table };
+
+  std::string key;
+  Form form = Form::scalar;
+  std::vector<std::string> values;  ///< one for a scalar
+  std::vector<std::string> names;   ///< for a table, the name of each value
+  std::string origin;               ///< for messages: "trigger.yaml:12", or a flag
+};
+
+/// The settings of one component, or the job's options.
+struct Section {
+  std::string name;
+  std::string type;
+  std::string origin = "the command line";
+  std::vector<Setting> settings;
+
+  const Setting* find(std::string_view key) const;
+  /// Adds a setting, or replaces the one with its key.
+  void set(Setting setting);
+  void set(std::string key, std::string value);
+  void set_list(std::string key, std::vector<std::string> values);
+  void erase(std::string_view key);
+  /// Throws a `ConfigError` that points at `key`, or at the section if the key was not given.
+  [[noreturn]] void reject(std::string_view key, std::string_view problem) const;
+};
+
+/// A pipeline as text. Nothing in it has been checked against what its components declare.
+struct Config {
+  static constexpr int format_version = 1;
+
+  Section options{.name = "options"};
+  Section source{.name = "source"};
+  Section conditions{.name = "conditions"};  ///< has no type when the pipeline has none
+  std::vector<Section> modules;
+
+  /// Adds a module. The reference is valid until the next one is added.
+  Section& add_module(std::string name, std::string type);
+  /// The section with that name. Asking for `conditions` creates it. Throws a `ConfigError` if there is none.
+  Section& section(std::string_view name);
+};
+
+}  // namespace stripunpack

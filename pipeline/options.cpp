@@ -1,0 +1,83 @@
+#include "pipeline/options.hpp"
+
+#include <fmt/core.h>
+#include <oneapi/tbb/info.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "support/errors.hpp"
+#include "support/log.hpp"
+
+namespace stripunpack {
+namespace {
+
+constexpr std::int64_t unlimited = std::numeric_limits<std::int64_t>::max();
+constexpr unsigned gpu_events_per_launch = 4;
+constexpr unsigned gpu_streams = 16;
+
+std::pair<Backend, Context> open_context(const Options& options) {
+  const auto pool = [&](std::optional<std::size_t> mib) {
+    return PoolOptions{mib ? *mib << 20U : PoolOptions{}.limit, options.caching, options.poison};
+  };
+  const ContextOptions on_cpu{std::nullopt, pool(options.host_memory_mib), pool(options.device_memory_mib)};
+  ContextOptions on_gpu = on_cpu;
+  on_gpu.device = options.device;
+  if (options.backend) return {*options.backend, Context(*options.backend == Backend::cuda ? on_gpu : on_cpu)};
+  try {
+    Context context(on_gpu);
+    log::info(
+        fmt::format("the back end is cuda, because GPU {} ({}) is usable", options.device, context.device_name()));
+    return {Backend::cuda, std::move(context)};
+  } catch (const DeviceError& error) {
+    log::info(fmt::format("the back end is cpu, because {}", error.what()));
+    return {Backend::cpu, Context(on_cpu)};
+  }
+}
+
+}  // namespace
+
+void declare_backend(Parameters& parameters, std::optional<Backend>& backend, std::string help) {
+  std::vector<std::string> choices{"auto"};
+  choices.insert(choices.end(), backend_names.begin(), backend_names.end());
+  parameters.choice("backend", 0, std::move(choices), std::move(help), [&backend](std::size_t index) {
+    backend = index == 0 ? std::nullopt : std::optional(static_cast<Backend>(index - 1));
+  });
+}
+
+void Options::declare(Parameters& parameters) {
+  constexpr std::int64_t most_mib = 1 << 24;
+  declare_backend(parameters, backend, "what runs the algorithms; auto is cuda if a GPU is usable, else cpu");
+  parameters.integer("device", device, 0, 255, "the GPU to use");
+  parameters.integer("streams", streams, 1, 256,
+                     "launches in flight; by default 16 on a GPU, else one for each thread");
+  parameters.integer("threads", threads, 1, 1024, "worker threads; by default one for each core");
+  parameters.integer("events_per_launch", events_per_launch, 1, 4096,
+                     "events that share a stream, a copy and a launch; by default 4 on a GPU, else 1");
+  parameters.integer("skip", skip, 0, unlimited, "events to pass over at the start");
+  parameters.integer("events", events, 0, unlimited, "the most events to process; by default all");
+  parameters.text("summary", summary, "a file for the closing summary as JSON");
+  parameters.integer("host_memory_mib", host_memory_mib, 1, most_mib, "the limit of the host memory pool");
+  parameters.integer("device_memory_mib", device_memory_mib, 1, most_mib, "the limit of the device memory pool");
+  parameters.flag("caching", caching, "keep freed blocks for reuse; switch off under memory checkers");
+  parameters.integer("poison", poison, 0, 255, "fill each block with this byte before use, for debugging");
+}
+
+Options Options::read(const Section& section) {
+  Options options;
+  Parameters parameters;
+  options.declare(parameters);
+  parameters.apply(section);
+  return options;
+}
+
+Resources open_resources(const Options& options) {
+  auto [backend, context] = open_context(options);
+  const bool on_gpu = context.has_gpu();
+  const unsigned threads = options.threads.value_or(tbb::info::default_concurrency());
+  const unsigned streams = options.streams.value_or(on_gpu ? gpu_streams : threads);
+  return {backend, std::move(context), streams, threads,
+          options.events_per_launch.value_or(on_gpu ? gpu_events_per_launch : 1)};
+}
+
+}  // namespace stripunpack

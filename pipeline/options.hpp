@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "cuda_utils/backend.hpp"
+#include "cuda_utils/context.hpp"
+#include "pipeline/parameters.hpp"
+
+namespace stripunpack {
+
+/// Declares `backend`, whose value `auto` leaves the variable empty.
+void declare_backend(Parameters& parameters, std::optional<Backend>& backend, std::string help);
+
+/// The `options` of a pipeline.
+struct Options {
+  std::optional<Backend> backend;
+  int device = 0;
+  std::optional<unsigned> streams;
+  std::optional<unsigned> threads;
+  std::optional<unsigned> events_per_launch;
+  std::uint64_t skip = 0;
+  std::optional<std::uint64_t> events;
+  std::string summary;
+  std::optional<std::size_t> host_memory_mib;
+  std::optional<std::size_t> device_memory_mib;
+  bool caching = true;
+  std::optional<std::uint8_t> poison;
+
+  void declare(Parameters& parameters);
+  /// Throws a `ConfigError` for an unknown key or a wrong value.
+  static Options read(const Section& section);
+};
+
+/// What a job runs on, once every `auto` and every default has been decided.
+struct Resources {
+  Backend backend;
+  Context context;
+  unsigned streams;
+  unsigned threads;
+  unsigned events_per_launch;
+};
+
+/// Throws a `DeviceError` if `cuda` is asked for and cannot be used. For `auto`, the log says what was chosen and why.
+Resources open_resources(const Options& options);
+
+}  // namespace stripunpack

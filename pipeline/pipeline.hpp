@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "pipeline/config.hpp"
+#include "pipeline/lane.hpp"
+#include "pipeline/options.hpp"
+#include "pipeline/registry.hpp"
+#include "pipeline/summary.hpp"
+
+namespace stripunpack {
+
+/// A checked configuration, ready to run once.
+class Pipeline {
+ public:
+  /// Checks every section, opens the device and starts the components. All that can be known to be wrong before the
+  /// first event is thrown here.
+  Pipeline(Config config, Registry& registry);
+
+  /// What ends the job early is not thrown, but given in the summary, with the counts up to there.
+  Summary run();
+
+  const Options& options() const { return options_; }
+  const Context& context() const { return resources_.context; }
+
+ private:
+  struct Member {
+    Section section;
+    std::unique_ptr<Component> component;
+    std::vector<Need> needs;
+  };
+
+  static std::vector<Member> make_members(Config config, Registry& registry);
+  Lane make_lane(std::size_t products, const std::vector<std::size_t>& host_products) const;
+
+  Options options_;
+  std::vector<Member> members_;  ///< the conditions if there are any, the source, and the modules
+  Resources resources_;
+  std::vector<Lane> lanes_;
+};
+
+}  // namespace stripunpack

@@ -1,0 +1,108 @@
+#include "pipeline/registry.hpp"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <sstream>
+
+namespace stripunpack {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view file_prefix = "libstripunpack_";
+
+std::vector<fs::path> plugin_folders() {
+  std::vector<fs::path> folders;
+  const char* listed = std::getenv("STRIPUNPACK_PLUGIN_PATH");  // NOLINT(concurrency-mt-unsafe): we never set one
+  std::istringstream list(listed == nullptr ? "" : listed);
+  for (std::string folder; std::getline(list, folder, ':');) folders.emplace_back(folder);
+  Dl_info core{};
+  ::dladdr(reinterpret_cast<const void*>(&plugin_folders), &core);
+  folders.push_back(fs::path(core.dli_fname).parent_path() / "stripunpack");
+  return folders;
+}
+
+}  // namespace
+
+std::vector<Parameter> ComponentType::parameters() const {
+  Parameters parameters;
+  make()->declare(parameters);
+  std::vector<Parameter> all = parameters.all();
+  for (Parameter& parameter : all) parameter.assign = nullptr;
+  return all;
+}
+
+Registry::Registry() {
+  for (const fs::path& folder : plugin_folders()) {
+    std::error_code missing;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder, missing)) {
+      const fs::path& file = entry.path();
+      const std::string stem = file.stem();
+      if (stem.starts_with(file_prefix) && file.extension() == ".so")
+        unloaded_.emplace(stem.substr(file_prefix.size()), file);
+    }
+  }
+}
+
+void Registry::add(Plugin plugin) {
+  for (const Plugin& other : plugins_) {
+    for (const ComponentType& type : plugin.types) {
+      if (std::ranges::count(other.types, type.name, &ComponentType::name) == 0) continue;
+      throw ConfigError(fmt::format("the plugins {} and {} both have a type '{}'", other.name, plugin.name, type.name));
+    }
+  }
+  plugins_.push_back(std::move(plugin));
+}
+
+void Registry::load(const std::string& name) {
+  const auto file = unloaded_.extract(name);
+  if (file.empty()) return;
+  const std::string path = file.mapped();
+  void* library = ::dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  void* symbol = library == nullptr ? nullptr : ::dlsym(library, "stripunpack_plugin");
+  if (symbol == nullptr) {
+    throw ConfigError(
+        fmt::format("cannot load the plugin {}: {}", name, ::dlerror()));  // NOLINT(concurrency-mt-unsafe)
+  }
+  const PluginEntry* entry = reinterpret_cast<const PluginEntry* (*)()>(symbol)();
+  if (entry->interface_version != plugin_interface_version) {
+    throw ConfigError(fmt::format("{} was built for plugin interface {}, and this program has {}; rebuild it", path,
+                                  entry->interface_version, plugin_interface_version));
+  }
+  Plugin plugin{.name = name};
+  entry->describe(plugin);
+  add(std::move(plugin));
+}
+
+const ComponentType* Registry::find_loaded(std::string_view type) const {
+  for (const Plugin& plugin : plugins_) {
+    const auto found = std::ranges::find(plugin.types, type, &ComponentType::name);
+    if (found != plugin.types.end()) return &*found;
+  }
+  return nullptr;
+}
+
+const ComponentType* Registry::find(std::string_view type) {
+  load(std::string(type));
+  if (find_loaded(type) == nullptr) plugins();
+  return find_loaded(type);
+}
+
+const std::deque<Plugin>& Registry::plugins() {
+  while (!unloaded_.empty()) load(std::string(unloaded_.begin()->first));
+  return plugins_;
+}
+
+std::vector<std::string> Registry::type_names() {
+  std::vector<std::string> names;
+  for (const Plugin& plugin : plugins()) {
+    for (const ComponentType& type : plugin.types) names.push_back(type.name);
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+}  // namespace stripunpack
