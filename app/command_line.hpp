@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "pipeline/parameters.hpp"
+#include "support/errors.hpp"
+
+namespace CLI {
+class App;
+}
+
+namespace stripunpack {
+
+/// The arguments and flags of the program or of one subcommand. The parameter `max_size` is the flag `--max-size`, and
+/// the flag parameter `crc` is both `--crc` and `--no-crc`.
+class CommandLine {
+ public:
+  /// Lets `declare` describe the program, and reads its arguments. Returns a status if that was all there was to do.
+  static std::optional<ExitStatus> parse(std::span<char*> arguments, const std::string& help,
+                                         const std::function<void(CommandLine&)>& declare);
+
+  /// `chosen` is called if the user has named it.
+  CommandLine subcommand(const std::string& name, const std::string& help, std::function<void()> chosen = {});
+
+  void argument(const std::string& name, std::string& value, const std::string& help);
+  void arguments(const std::string& name, std::vector<std::string>& values, bool required, const std::string& help);
+  /// A flag that may be given several times.
+  void repeated(const std::string& flag, std::vector<std::string>& values, const std::string& help);
+
+  /// Flags that store their values in the parameters' variables.
+  void assign(const Parameters& parameters, const std::string& group = "Options");
+  /// Flags that are collected as settings, which a pipeline checks later. Those that exist already are left out.
+  void collect(std::span<const Parameter> parameters, Section& section, const std::string& group,
+               const std::set<std::string>& except = {});
+
+ private:
+  explicit CommandLine(CLI::App& app) : app_(&app) {}
+  void add_flag(const Parameter& parameter, const std::string& group, const std::function<void(const Setting&)>& store);
+
+  CLI::App* app_;
+};
+
+}  // namespace stripunpack

@@ -1,0 +1,92 @@
+#include <fmt/format.h>
+#include <hwy/targets.h>
+
+#include "app/commands.hpp"
+#include "app/job_flags.hpp"
+#include "cuda_utils/context.hpp"
+#include "support/output_file.hpp"
+
+namespace stripunpack {
+namespace {
+
+/// A Markdown table, which also reads well enough in a terminal.
+std::string describe_type(std::string_view name, std::string_view help, const std::vector<Parameter>& parameters) {
+  std::string text = fmt::format("\n## {}\n\n{}\n", name, help);
+  if (!parameters.empty()) text += "\n| Key | Type | Default | Meaning |\n|---|---|---|---|\n";
+  for (const Parameter& parameter : parameters) {
+    text += fmt::format("| `{}` | {}{}{} | {} | {} |\n", parameter.name, name_of(parameter.kind),
+                        parameter.range.empty() ? "" : ": ", parameter.range, parameter.fallback, parameter.help);
+  }
+  return text;
+}
+
+std::string describe_parameters(Registry& registry) {
+  std::string text = "# Parameters\n\nThis is the output of `stripunpack info --parameters`.\n";
+  text += describe_type("options", "The `options` section. Each key is also a flag.", option_parameters());
+  for (const std::string& name : registry.type_names()) {
+    const ComponentType& type = *registry.find(name);
+    text += describe_type(name, type.help, type.parameters());
+  }
+  return text;
+}
+
+std::string describe_kernels(Registry& registry) {
+  constexpr auto row = "{:<20}{:>8}{:>11}{:>8}{:>10}{:>7}{:>11}\n";
+  std::string text = fmt::format(row, "kernel", "threads", "registers", "shared", "constant", "local", "occupancy");
+  for (const Plugin& plugin : registry.plugins()) {
+    if (!plugin.kernels) continue;
+    for (const KernelAttributes& kernel : plugin.kernels()) {
+      text += fmt::format(row, kernel.name, kernel.block_threads, kernel.registers, kernel.shared_bytes,
+                          kernel.constant_bytes, kernel.local_bytes, fmt::format("{:.0f}%", 100 * kernel.occupancy));
+    }
+  }
+  return text;
+}
+
+std::string describe_build(Registry& registry, int device) {
+  const std::int64_t targets = hwy::SupportedTargets() & HWY_TARGETS;
+  std::string text = fmt::format("stripunpack {}, built with compiler {}, {} CUDA\n\n", STRIPUNPACK_VERSION,
+                                 __VERSION__, with_cuda ? "with" : "without");
+  text +=
+      fmt::format("back end reference: usable\nback end cpu: usable, with {}\n", hwy::TargetName(targets & -targets));
+  try {
+    const Context context({.device = device});
+    text += fmt::format("back end cuda: usable, on GPU {} ({})\n\n{}", device, context.device_name(),
+                        describe_kernels(registry));
+  } catch (const DeviceError& error) {
+    text += fmt::format("back end cuda: {}; so its kernels cannot be queried\n", error.what());
+  }
+  text += '\n';
+  for (const Plugin& plugin : registry.plugins()) {
+    std::vector<std::string_view> types;
+    for (const ComponentType& type : plugin.types) types.emplace_back(type.name);
+    text += fmt::format("plugin {}: {}\n", plugin.name, fmt::join(types, ", "));
+  }
+  return text + '\n';
+}
+
+class InfoCommand final : public Command {
+ public:
+  void declare(CommandLine& line, Registry& /*registry*/) override {
+    Parameters own;
+    own.flag("parameters", only_parameters_, "print only the parameters of all types, as Markdown");
+    own.integer("device", device_, 0, 255, "the GPU to ask about");
+    line.assign(own);
+  }
+
+  ExitStatus run(Registry& registry) override {
+    if (!only_parameters_) print(describe_build(registry, device_));
+    print(describe_parameters(registry));
+    return ExitStatus::done;
+  }
+
+ private:
+  bool only_parameters_ = false;
+  int device_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_info_command() { return std::make_unique<InfoCommand>(); }
+
+}  // namespace stripunpack

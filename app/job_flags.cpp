@@ -1,0 +1,80 @@
+#include "app/job_flags.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "pipeline/pipeline.hpp"
+#include "pipeline/yaml.hpp"
+#include "support/log.hpp"
+#include "support/output_file.hpp"
+
+namespace stripunpack {
+
+std::vector<Parameter> parameters_of(Registry& registry, std::string_view type) {
+  const ComponentType* found = registry.find(type);
+  if (found == nullptr) throw ConfigError(fmt::format("the plugin {} is missing from lib/stripunpack", type));
+  return found->parameters();
+}
+
+std::vector<Parameter> option_parameters() {
+  static Options defaults;
+  Parameters parameters;
+  defaults.declare(parameters);
+  return parameters.all();
+}
+
+Config replay_config(const std::vector<std::string>& files) {
+  Config config;
+  config.source.type = "replay";
+  config.source.set_list("files", files);
+  return config;
+}
+
+void JobFlags::declare(CommandLine& line) {
+  const std::array conditions{
+      Parameter{.name = "conditions",
+                .kind = Parameter::Kind::text,
+                .help = "cabling and calibrations: HDF5, the toy layout (.bin) or a cabling table"},
+      Parameter{.name = "pedestals",
+                .kind = Parameter::Kind::text,
+                .help = "a table of `fed channel p0,...,p255` to lay over them"}};
+  line.collect(conditions, conditions_, "Job");
+  line.collect(option_parameters(), options_, "Job");
+  Parameters own;
+  own.flag("print_config", print_config_, "print the pipeline as YAML, and do not run it");
+  line.assign(own, "Job");
+}
+
+std::string JobFlags::conditions_file() const {
+  const Setting* file = conditions_.find("conditions");
+  return file == nullptr ? "" : file->values.front();
+}
+
+ExitStatus JobFlags::run(Config config, Registry& registry) const {
+  for (const Setting& setting : options_.settings) config.options.set(setting);
+  if (conditions_.find("conditions") != nullptr) {
+    config.conditions.type = "conditions";
+    config.conditions.erase("by_run");
+    config.conditions.set("file", conditions_file());
+  }
+  if (const Setting* pedestals = conditions_.find("pedestals")) config.section("conditions").set(*pedestals);
+  if (print_config_) {
+    print(to_yaml(config));
+    return ExitStatus::done;
+  }
+
+  Pipeline pipeline(std::move(config), registry);
+  std::optional<OutputFile> summary_file;
+  if (!pipeline.options().summary.empty()) summary_file.emplace(pipeline.options().summary, true);
+  const Summary summary = pipeline.run();
+  fmt::print(stderr, "{}", summary.to_text());
+  if (!summary.error.empty()) log::error(summary.error);
+  if (summary_file) {
+    summary_file->write(summary.to_json());
+    summary_file->commit();
+  }
+  return summary.status;
+}
+
+}  // namespace stripunpack

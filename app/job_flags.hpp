@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "app/command_line.hpp"
+#include "pipeline/registry.hpp"
+
+namespace stripunpack {
+
+/// The parameters of a type from one of our own plugins. Throws a `ConfigError` if that plugin is missing.
+std::vector<Parameter> parameters_of(Registry& registry, std::string_view type);
+std::vector<Parameter> option_parameters();
+
+/// A pipeline that replays `files`, and has no modules yet.
+Config replay_config(const std::vector<std::string>& files);
+
+/// The flags of every command that runs a pipeline, and the running.
+class JobFlags {
+ public:
+  /// Flags that the command has declared before keep the meaning that it gave them.
+  void declare(CommandLine& line);
+
+  /// Empty if `--conditions` was not given.
+  std::string conditions_file() const;
+  bool only_prints() const { return print_config_; }
+  /// Lays the flags over `config`, and runs or prints it. The summary goes to standard error.
+  ExitStatus run(Config config, Registry& registry) const;
+
+ private:
+  Section options_;
+  Section conditions_;
+  bool print_config_ = false;
+};
+
+}  // namespace stripunpack

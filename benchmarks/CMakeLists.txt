@@ -1,0 +1,5 @@
+add_library(stripunpack_benchmarks STATIC bench.cpp direct_cases.cpp pipeline_cases.cpp results.cpp sources.cpp workload.cpp
+  $<$<BOOL:${with_cuda}>:baseline.cu>)
+target_link_libraries(stripunpack_benchmarks
+  PUBLIC stripunpack_cluster stripunpack_replay stripunpack_validate
+  PRIVATE nlohmann_json::nlohmann_json)

@@ -1,0 +1,84 @@
+#include "benchmarks/bench.hpp"
+
+#include <algorithm>
+#include <sstream>
+
+#include "benchmarks/direct_cases.hpp"
+#include "benchmarks/pipeline_cases.hpp"
+#include "pipeline/options.hpp"
+#include "support/text.hpp"
+
+namespace stripunpack::bench {
+namespace {
+
+struct Case {
+  enum class Uses : std::uint8_t { cpu, gpu, bus };
+
+  std::string name;
+  Uses uses;
+  std::function<double()> seconds_per_event;
+};
+
+std::vector<Case> all_cases(Workload& work, PipelineCases& pipelines) {
+  using enum Case::Uses;
+  return {
+      {"resident-unpack", gpu, [&] { return time_resident(work, Chain::unpack); }},
+      {"resident-cluster", gpu, [&] { return time_resident(work, Chain::trigger); }},
+      {"resident-offline-cluster", gpu, [&] { return time_resident(work, Chain::offline); }},
+      {"pinned-cluster", bus, [&] { return pipelines.time({.from = From::pinned}); }},
+      {"per-event-cluster", bus, [&] { return pipelines.time({.from = From::pinned, .event_by_event = true}); }},
+      {"returned-cluster", bus, [&] { return pipelines.time({.from = From::pinned, .result = Place::host}); }},
+      {"pageable-cluster", bus, [&] { return pipelines.time({.from = From::pageable}); }},
+      {"file-cluster", bus, [&] { return pipelines.time({.from = From::file}); }},
+      {"latency-cluster", gpu, [&] { return time_latency(work); }},
+      {"baseline-unpack", bus, [&] { return pipelines.time({.from = From::pageable, .baseline = true}); }},
+      {"cpu-unpack", cpu, [&] { return time_on_host(work, Chain::unpack, Backend::cpu); }},
+      {"cpu-cluster", cpu, [&] { return time_on_host(work, Chain::trigger, Backend::cpu); }},
+      {"parallel-cpu-cluster", cpu, [&] { return pipelines.time({.from = From::pinned, .backend = Backend::cpu}); }},
+      {"reference-unpack", cpu, [&] { return time_on_host(work, Chain::unpack, Backend::reference); }},
+      {"reference-cluster", cpu, [&] { return time_on_host(work, Chain::trigger, Backend::reference); }},
+  };
+}
+
+std::vector<Case> chosen_cases(std::vector<Case> cases, const std::string& words) {
+  if (words.empty()) return cases;
+  std::vector<std::string> names(cases.size());
+  std::ranges::transform(cases, names.begin(), &Case::name);
+  std::vector<std::string> unwanted = names;
+  std::istringstream list(words);
+  for (std::string word; std::getline(list, word, ',');) {
+    const auto matches = [&](const std::string& name) { return name.find(word) != std::string::npos; };
+    if (std::ranges::none_of(names, matches))
+      throw ConfigError("--cases: no case has '" + word + "'; " + suggest(word, names));
+    std::erase_if(unwanted, matches);
+  }
+  std::erase_if(cases, [&](const Case& candidate) { return std::ranges::count(unwanted, candidate.name) != 0; });
+  return cases;
+}
+
+}  // namespace
+
+Results run(const Request& request, Registry& registry) {
+  const Resources resources = open_resources(Options::read(request.options));
+  Workload work(request.file, request.conditions, resources.context);
+  PipelineCases pipelines(work, request.options, registry);
+  const std::vector<Case> cases = chosen_cases(all_cases(work, pipelines), request.cases);
+
+  Results results{.device = resources.context.device_name(),
+                  .file = request.file,
+                  .distinct_events = work.events().size(),
+                  .bytes_per_event = work.bytes_per_event(),
+                  .digis_per_event = work.digis_per_event(),
+                  .streams = resources.streams,
+                  .threads = resources.threads,
+                  .events_per_launch = resources.events_per_launch};
+  if (resources.context.has_gpu()) results.upload_bytes_per_second = measure_upload(work.stream());
+  for (const Case& timed : cases) {
+    if (timed.uses != Case::Uses::cpu && !resources.context.has_gpu()) continue;
+    if (timed.name.ends_with("cluster") && !work.has_noise()) continue;
+    results.cases.push_back({timed.name, timed.seconds_per_event(), timed.uses == Case::Uses::bus});
+  }
+  return results;
+}
+
+}  // namespace stripunpack::bench

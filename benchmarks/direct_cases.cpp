@@ -1,0 +1,90 @@
+#include "benchmarks/direct_cases.hpp"
+
+#include "benchmarks/timing.hpp"
+#include "cuda_utils/event.hpp"
+
+namespace stripunpack::bench {
+namespace {
+
+constexpr double resident_batch_bytes = 64e6;
+
+/// The time that the device takes for what `queue()` puts on the stream.
+template <class Queue>
+double device_seconds(const Stream& stream, Queue queue) {
+  if constexpr (with_cuda) {
+    Event start;
+    Event stop;
+    start.record(stream);
+    queue();
+    stop.record(stream);
+    return stop.seconds_since(start);
+  }
+  throw DeviceError("this program was built without CUDA");
+}
+
+/// Batches in host memory that add up to the rotation.
+std::vector<RawEvent> make_rotation(const Workload& work, std::size_t events_each) {
+  std::vector<RawEvent> batches;
+  for (std::size_t first = 0; first < work.events_in(Workload::rotation_bytes); first += events_each) {
+    batches.push_back(gather_events(work.events(), first, events_each, work.stream()));
+  }
+  return batches;
+}
+
+/// Times single events by the host's clock, each until the stream has finished.
+double time_single_events(Workload& work, Chain chain, Backend backend, int repeats) {
+  const std::vector<RawEvent> events = make_rotation(work, 1);
+  const auto run = work.runner(chain, backend);
+  std::size_t next = 0;
+  std::optional<Output> output;
+  const double seconds = median_of(repeats, [&] {
+    output.reset();
+    RawEvent raw = events[next++ % events.size()];  // the copy has not been uploaded
+    const double start = now();
+    output = run(raw);
+    work.stream().synchronize();
+    return now() - start;
+  });
+  work.verify(output.value(), chain, (next - 1) % events.size(), work.stream());
+  return seconds;
+}
+
+}  // namespace
+
+double time_resident(Workload& work, Chain chain) {
+  constexpr std::size_t rounds = 3;
+  const std::size_t events_each = work.events_in(resident_batch_bytes);
+  std::vector<RawEvent> batches = make_rotation(work, events_each);
+  for (RawEvent& batch : batches) batch.device(work.stream());
+  const auto run = work.runner(chain, Backend::cuda);
+  std::optional<Output> output;
+  const double seconds = median_of(11, [&] {
+    return device_seconds(work.stream(), [&] {
+      for (std::size_t i = 0; i < rounds * batches.size(); ++i) output = run(batches[i % batches.size()]);
+    });
+  });
+  work.verify(output.value(), chain, (batches.size() - 1) * events_each, work.stream());
+  return seconds / static_cast<double>(rounds * batches.size() * events_each);
+}
+
+double time_latency(Workload& work) { return time_single_events(work, Chain::trigger, Backend::cuda, 801); }
+
+double time_on_host(Workload& work, Chain chain, Backend backend) {
+  return time_single_events(work, chain, backend, 41);
+}
+
+double measure_upload(const Stream& stream) {
+  constexpr std::size_t bytes = 64'000'000;
+  constexpr std::size_t copies = 4;
+  const auto host = make_host_unique<std::uint8_t[]>(copies * bytes, stream);
+  const auto device = make_device_unique<std::uint8_t[]>(bytes, stream);
+  std::ranges::fill(span_of(host), 1);
+  return copies * bytes / median_of(15, [&] {
+           return device_seconds(stream, [&] {
+             for (std::size_t i = 0; i < copies; ++i)
+               upload(span_of(device), span_of(host).subspan(i * bytes), bytes, stream);
+           });
+         });
+}
+
+}  // namespace stripunpack::bench

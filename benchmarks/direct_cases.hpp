@@ -1,0 +1,18 @@
+#pragma once
+
+#include "benchmarks/workload.hpp"
+
+// The cases that call `Unpacker` and `Clusterizer` from one thread. Each returns seconds for an event.
+
+namespace stripunpack::bench {
+
+/// Large batches that are on the device already.
+double time_resident(Workload& work, Chain chain);
+/// One event at a time from pinned memory, until its clusters are on the device.
+double time_latency(Workload& work);
+double time_on_host(Workload& work, Chain chain, Backend backend);
+
+/// Bytes a second, in large copies from pinned memory.
+double measure_upload(const Stream& stream);
+
+}  // namespace stripunpack::bench

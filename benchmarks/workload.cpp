@@ -1,0 +1,119 @@
+#include "benchmarks/workload.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "dataformats/raw_event_builder.hpp"
+#include "plugins/conditions/read_conditions.hpp"
+#include "plugins/replay/event_file.hpp"
+#include "plugins/validate/compare.hpp"
+
+namespace stripunpack::bench {
+namespace {
+
+constexpr std::size_t most_distinct_events = 256;
+/// Keeps the batches of nearly empty events within bounds: the tables of an event have about this size anyway.
+constexpr double least_event_bytes = 100e3;
+
+FedBuffers read_strip_feds(const StoredEvent& stored) {
+  std::vector<std::uint8_t> room(stored.bytes);
+  const EventData data = stored.read(room);
+  if (!data.damage.empty()) throw FileError(data.damage);
+  FedBuffers buffers;
+  for (const FedData& fed : data.feds) {
+    if (is_strip_fed(fed.id)) buffers.emplace_back(fed.id, std::vector(fed.bytes.begin(), fed.bytes.end()));
+  }
+  return buffers;
+}
+
+ClusterConfig cluster_config(Chain chain) {
+  if (chain == Chain::trigger) return {.max_size = ClusterConfig::hlt_max_size};
+  return {.remove_apv_shots = true, .suppression = {.pedestal_floor = false, .iterated_median = true}};
+}
+
+template <class T>
+void expect_equal(const T& got, std::uint32_t event, const T& expected) {
+  const Comparison comparison = compare(got.host().single(event), expected.host());
+  if (comparison.differences.empty()) return;
+  throw Error(ExitStatus::difference, "a timed output is not the reference's, at " + comparison.differences.front());
+}
+
+}  // namespace
+
+RawEvent gather_events(const std::vector<FedBuffers>& events, std::uint64_t first, std::size_t count,
+                       const Stream& stream) {
+  std::size_t room = 0;
+  for (std::uint64_t i = first; i < first + count; ++i) {
+    for (const auto& [id, bytes] : events[i % events.size()]) room += RawEventBuilder::room_for(bytes.size());
+  }
+  RawEventBuilder builder(count, room, stream);
+  for (std::uint64_t i = first; i < first + count; ++i) {
+    builder.begin_event();
+    for (const auto& [id, bytes] : events[i % events.size()]) builder.add(id, bytes);
+  }
+  return std::move(builder).finish();
+}
+
+Workload::Workload(const std::string& file, const std::string& conditions_file, const Context& context)
+    : stream_(context.make_stream()), conditions_file_(conditions_file) {
+  const auto input = open_event_file(file);
+  double bytes = 0;
+  while (events_.size() < most_distinct_events && bytes < rotation_bytes) {
+    const auto stored = input->next();
+    if (!stored) break;
+    for (const auto& [id, buffer] : events_.emplace_back(read_strip_feds(*stored)))
+      bytes += static_cast<double>(buffer.size());
+  }
+  if (bytes == 0) throw FileError(file + ": there are no strip data to time");
+  bytes_per_event_ = bytes / static_cast<double>(events_.size());
+
+  if (!conditions_file.empty()) {
+    const ConditionsTables tables = read_conditions(conditions_file);
+    has_noise_ = !tables.noise.empty();
+    conditions_ = std::make_shared<const Conditions>(tables, stream_);
+  }
+  cabling_ = conditions_ ? conditions_->cabling() : Cabling::in_fed_order(stream_);
+
+  const auto unpack = runner(Chain::unpack, Backend::cpu);
+  for (std::size_t i = 0; i < events_.size(); ++i) {
+    RawEvent raw = gather_events(events_, i, 1, stream_);
+    digis_per_event_ += std::get<Digis>(unpack(raw).product).host().shape.digis / static_cast<double>(events_.size());
+  }
+}
+
+std::size_t Workload::events_in(double bytes) const {
+  return static_cast<std::size_t>(std::ceil(bytes / std::max(bytes_per_event_, least_event_bytes)));
+}
+
+std::function<Output(RawEvent&)> Workload::runner(Chain chain, Backend backend) const {
+  const auto unpacker = std::make_shared<Unpacker>(backend, UnpackConfig{}, stream_);
+  const auto clusterizer = std::make_shared<Clusterizer>(backend, cluster_config(chain), stream_);
+  return [=, this](RawEvent& raw) -> Output {
+    if (chain == Chain::trigger) {
+      Clustered clustered = (*clusterizer)(raw, *conditions_);
+      return {std::move(clustered.clusters), std::move(clustered.status)};
+    }
+    Unpacked unpacked = (*unpacker)(raw, cabling_);
+    if (chain == Chain::unpack) return {std::move(unpacked.digis), std::move(unpacked.status)};
+    return {(*clusterizer)(unpacked.digis, *conditions_), std::move(unpacked.status)};
+  };
+}
+
+void Workload::verify(Output output, Chain chain, std::uint64_t first, const Stream& stream) {
+  output.status.fetch(stream);
+  std::visit([&](auto& product) { product.fetch(stream); }, output.product);
+  const auto reference = runner(chain, Backend::reference);
+  for (std::uint32_t event = 0; event < output.status.host().shape.events; ++event) {
+    const std::pair key(chain, (first + event) % events_.size());
+    if (!expected_.contains(key)) {
+      RawEvent raw = gather_events(events_, key.second, 1, stream_);
+      expected_.emplace(key, reference(raw));
+    }
+    const Output& expected = expected_.at(key);
+    expect_equal(output.status, event, expected.status);
+    std::visit([&]<class T>(const T& product) { expect_equal(product, event, std::get<T>(expected.product)); },
+               output.product);
+  }
+}
+
+}  // namespace stripunpack::bench

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "cuda_utils/context.hpp"
+#include "plugins/cluster/clusterizer.hpp"
+
+namespace stripunpack::bench {
+
+/// An event as a framework has it: a pageable buffer for each FED.
+using FedBuffers = std::vector<std::pair<std::uint32_t, std::vector<std::uint8_t>>>;
+
+/// Gathers `count` events from `first` on, going round in `events`.
+RawEvent gather_events(const std::vector<FedBuffers>& events, std::uint64_t first, std::size_t count,
+                       const Stream& stream);
+
+enum class Chain : std::uint8_t {
+  unpack,   ///< digis and status, with the CRC
+  trigger,  ///< clusters from raw, with the hlt preset
+  offline,  ///< clusters through digis, with all offline settings
+};
+
+/// What a chain makes.
+struct Output {
+  std::variant<Digis, Clusters> product;
+  Status status;
+};
+
+/// The events and conditions that are timed, and the right results for them. Event numbers go round in the events.
+class Workload {
+ public:
+  /// Inputs that are rotated through add up to this, four times the L2 cache of an H100.
+  static constexpr double rotation_bytes = 4 * 52.5e6;
+
+  Workload(const std::string& file, const std::string& conditions_file, const Context& context);
+
+  const Stream& stream() const { return stream_; }
+  const std::vector<FedBuffers>& events() const { return events_; }
+  double bytes_per_event() const { return bytes_per_event_; }
+  double digis_per_event() const { return digis_per_event_; }
+  /// How many events have about so many bytes: at least one.
+  std::size_t events_in(double bytes) const;
+  const std::string& conditions_file() const { return conditions_file_; }
+  bool has_noise() const { return has_noise_; }
+
+  /// A function that runs the chain through the public classes.
+  std::function<Output(RawEvent&)> runner(Chain chain, Backend backend) const;
+  /// Fetches `output`, which is of the events from `first` on, and compares it with the reference's.
+  void verify(Output output, Chain chain, std::uint64_t first, const Stream& stream);
+
+ private:
+  Stream stream_;
+  std::vector<FedBuffers> events_;
+  double bytes_per_event_ = 0;
+  double digis_per_event_ = 0;
+  std::string conditions_file_;
+  bool has_noise_ = false;
+  std::shared_ptr<const Conditions> conditions_;
+  std::shared_ptr<const Cabling> cabling_;
+  std::map<std::pair<Chain, std::size_t>, Output> expected_;
+};
+
+}  // namespace stripunpack::bench

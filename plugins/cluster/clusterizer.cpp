@@ -1,0 +1,40 @@
+#include "plugins/cluster/clusterizer.hpp"
+
+#include "plugins/cluster/cpu/cluster.hpp"
+#include "plugins/cluster/cuda/steps.hpp"
+#include "plugins/cluster/reference/cluster.hpp"
+
+namespace stripunpack {
+
+Clusterizer::Clusterizer(Backend backend, const ClusterConfig& config, const Stream& stream)
+    : backend_(backend), config_(config), stream_(stream), unpacker_(backend, config.reading, stream), alarm_(stream) {}
+
+Clustered Clusterizer::operator()(RawEvent& raw, const Conditions& conditions) {
+  ClusterConfig config = config_;
+  config.remove_apv_shots = false;
+  if (backend_ == Backend::reference) {
+    const Unpacked unpacked = unpacker_(raw, conditions.cabling());
+    return {reference::cluster(unpacked.digis.host(), conditions, config, stream_), unpacked.status};
+  }
+  Located located = unpacker_.locate(raw, conditions.cabling());
+  if constexpr (with_cuda) {
+    if (backend_ == Backend::cuda) {
+      return {gpu::cluster(raw.device(stream_), located.locs.device(stream_), conditions, config, alarm_.for_kernel(),
+                           stream_),
+              located.status};
+    }
+  }
+  return {cpu::cluster(raw.host(), located.locs.host(), conditions, config, stream_), located.status};
+}
+
+Clusters Clusterizer::operator()(Digis& digis, const Conditions& conditions) {
+  conditions.require_cabling(digis.cabling());
+  if constexpr (with_cuda) {
+    if (backend_ == Backend::cuda)
+      return gpu::cluster(digis.device(stream_), conditions, config_, alarm_.for_kernel(), stream_);
+  }
+  if (backend_ == Backend::cpu) return cpu::cluster(digis.host(), conditions, config_, stream_);
+  return reference::cluster(digis.host(), conditions, config_, stream_);
+}
+
+}  // namespace stripunpack

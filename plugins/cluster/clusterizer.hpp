@@ -1,0 +1,41 @@
+#pragma once
+
+#include "dataformats/clusters.hpp"
+#include "plugins/cluster/cluster_config.hpp"
+#include "plugins/suppress/pedestal_alarm.hpp"
+#include "plugins/unpack/unpacker.hpp"
+
+namespace stripunpack {
+
+struct Clustered {
+  Clusters clusters;
+  Status status;
+};
+
+/// Makes clusters. It knows nothing of the pipeline; use one for each stream.
+///
+/// On `cuda` a call only queues work, and its products are on the device, valid in the order of the stream. On the
+/// other back ends they are on the host at once. The conditions must live until the work has finished.
+class Clusterizer {
+ public:
+  Clusterizer(Backend backend, const ClusterConfig& config, const Stream& stream);
+
+  /// The trigger's chain, which stores no digis and never removes APV shots.
+  Clustered operator()(RawEvent& raw, const Conditions& conditions);
+  /// The offline chain. `digis` follow the cabling of `conditions`.
+  Clusters operator()(Digis& digis, const Conditions& conditions);
+
+  /// Throws a `ConfigError` if the GPU has met virgin raw without pedestals. Call it when the stream has finished.
+  void check(const Conditions& conditions) { alarm_.check(conditions); }
+  /// The faults in all raw events so far.
+  FaultTally& faults() { return unpacker_.faults(); }
+
+ private:
+  Backend backend_;
+  ClusterConfig config_;
+  Stream stream_;
+  Unpacker unpacker_;
+  PedestalAlarm alarm_;
+};
+
+}  // namespace stripunpack

@@ -1,0 +1,105 @@
+#include "plugins/cluster/cpu/cluster.hpp"
+
+#include <memory>
+
+#include "plugins/cluster/bounds.hpp"
+#include "plugins/cluster/cpu/select_live.hpp"
+
+namespace stripunpack::cpu {
+namespace {
+
+/// Turns tile after tile into clusters, and appends them to the columns.
+class Appender {
+ public:
+  Appender(const ClustersView& columns, const CablingView& cabling) : columns_(columns), cabling_(cabling) {}
+
+  void append(const Tile& tile, const TileRules& rules, LiveRuns& runs) {
+    const LiveDigis live{runs.digis.data(), runs.variances.data()};
+    const auto start_of = [&](std::uint32_t run) { return static_cast<std::uint32_t>(runs.starts[run]); };
+    // Local copies, which the compiler can keep in registers across the stores of single bytes.
+    ClustersView columns = columns_;
+    auto [clusters, amplitudes] = used_;
+    // Noted for each cluster, so the last of a row stays. That saves a branch at each new module.
+    std::array<std::uint32_t, Tile::max_rows> row_ends{};
+    for (std::uint32_t run = 0; run < runs.runs;) {
+      Range candidate{start_of(run), start_of(run + 1)};
+      while (++run < runs.runs &&
+             rules.is_bridged(live.digis[candidate.end - 1].key(), live.digis[candidate.end].key())) {
+        candidate.end = start_of(run + 1);
+      }
+      const ClusterSpan span = rules.judge(live, candidate);
+      if (span.width == 0) continue;
+      const std::uint32_t row = span.first_key / strips_per_channel;
+      columns.first_strip[clusters] =
+          cabling_.first_strip(tile.first_row + row) + (span.first_key % strips_per_channel);
+      columns.amplitude_offsets[clusters] = amplitudes;
+      write_amplitudes(live.digis, candidate, span, &columns.amplitudes[amplitudes]);
+      amplitudes += span.width;
+      row_ends[row] = ++clusters;
+    }
+    for (std::uint32_t row = 0, before = used_.clusters; row < tile.rows; before = std::max(before, row_ends[row++])) {
+      columns.module_offsets[modules_] = before;
+      modules_ += tile.module_starts >> row & 1U;
+    }
+    used_ = {clusters, amplitudes};
+  }
+
+  /// Returns the shape that has been used.
+  ClustersView::Shape close() {
+    columns_.module_offsets[modules_] = columns_.counts[0] = used_.clusters;
+    columns_.amplitude_offsets[used_.clusters] = columns_.counts[1] = used_.amplitudes;
+    return columns_.fitted(columns_.counts.data());
+  }
+
+ private:
+  struct Used {
+    std::uint32_t clusters = 0;
+    std::uint32_t amplitudes = 0;
+  };
+
+  ClustersView columns_;
+  CablingView cabling_;
+  Used used_;
+  std::uint32_t modules_ = 0;
+};
+
+/// `read(digis, event, tile)` fills in the digis of a tile.
+template <class Read>
+Clusters cluster_tiles(std::uint32_t events, std::uint32_t digi_count, const Conditions& conditions,
+                       const ClusterConfig& config, const Stream& stream, Read read) {
+  const CablingView& cabling = conditions.cabling()->host();
+  const HostCalibrations& calibrations = conditions.host();
+  HostBlock<ClustersView> block(bounded_shape(events, digi_count, cabling, config), stream);
+  Appender appender(block.view(), cabling);
+  const auto digis = std::make_unique<TileDigis>();
+  const auto live = std::make_unique<LiveRuns>();
+  for (std::uint32_t event = 0; event < events; ++event) {
+    for (const Tile& tile : cabling.tiles) {
+      read(*digis, event, tile);
+      digis->suppress(tile, conditions, config.suppression);
+      if (config.remove_apv_shots) digis->remove_shots();
+      const TileRules rules(config, tile, calibrations.strips.data(), cabling.detid.data());
+      select_live(*digis, rules, &calibrations.weights[std::size_t{tile.first_row} * apvs_per_channel], *live);
+      appender.append(tile, rules, *live);
+    }
+  }
+  block.shrink(appender.close());
+  return {std::move(block), conditions.cabling()};
+}
+
+}  // namespace
+
+Clusters cluster(const RawEventView& raw, const ChannelLocsView& locs, const Conditions& conditions,
+                 const ClusterConfig& config, const Stream& stream) {
+  return cluster_tiles(
+      raw.shape.events, locs.digi_offsets[locs.places.size()], conditions, config, stream,
+      [&](TileDigis& to, std::uint32_t event, const Tile& tile) { to.decode(raw, locs, event, tile); });
+}
+
+Clusters cluster(const DigisView& digis, const Conditions& conditions, const ClusterConfig& config,
+                 const Stream& stream) {
+  return cluster_tiles(digis.shape.events, digis.shape.digis, conditions, config, stream,
+                       [&](TileDigis& to, std::uint32_t event, const Tile& tile) { to.copy(digis, event, tile); });
+}
+
+}  // namespace stripunpack::cpu

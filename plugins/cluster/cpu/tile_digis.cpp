@@ -1,0 +1,90 @@
+#include "plugins/cluster/cpu/tile_digis.hpp"
+
+#include <algorithm>
+#include <functional>
+
+#include "plugins/cluster/rules.hpp"
+#include "plugins/suppress/cpu/suppress_channel.hpp"
+
+namespace stripunpack::cpu {
+namespace {
+
+constexpr auto first_keys = [] {
+  std::array<std::uint16_t, Tile::max_rows> keys{};
+  for (std::uint32_t row = 0; row < keys.size(); ++row) keys[row] = row * strips_per_channel;
+  return keys;
+}();
+
+Shot measure_shot(std::span<const std::uint16_t> adcs) {
+  std::array<std::uint16_t, strips_per_apv> ranked{};
+  std::ranges::copy(adcs, ranked.begin());
+  std::ranges::nth_element(ranked, &ranked[Shot::most_digis], std::greater());
+  const auto [least, most] = std::ranges::minmax(std::span(ranked).first(Shot::most_digis));
+  return {least, ranked[Shot::most_digis], most <= 255};
+}
+
+}  // namespace
+
+void TileDigis::decode(const RawEventView& raw, const ChannelLocsView& locs, std::uint32_t event, const Tile& tile) {
+  const std::uint32_t first = (event * locs.shape.rows) + tile.first_row;
+  const std::span places(&locs.places[first], tile.rows);
+  count = locs.digi_offsets[first + tile.rows] - locs.digi_offsets[first];
+  std::ranges::transform(places, kinds.begin(), &ChannelPlace::kind);
+  decode_channels(raw, places, first_keys.data(), keys.data(), adcs.data());
+}
+
+void TileDigis::copy(const DigisView& digis, std::uint32_t event, const Tile& tile) {
+  count = 0;
+  for (std::uint32_t row = 0; row < tile.rows; ++row) {
+    kinds[row] = digis.kind_of(event, tile.first_row + row);
+    const Range range = digis.of_row(event, tile.first_row + row);
+    for (std::uint32_t i = range.begin; i < range.end; ++i, ++count) {
+      keys[count] = first_keys[row] + (digis.strip[i] % strips_per_channel);
+      adcs[count] = digis.adc[i];
+    }
+  }
+}
+
+void TileDigis::suppress(const Tile& tile, const Conditions& conditions, const SuppressConfig& config) {
+  if (std::count(kinds.begin(), kinds.begin() + tile.rows, ChannelKind::zero_suppressed) == tile.rows) return;
+  std::uint32_t to = 0;
+  for (std::uint32_t from = 0; from < count;) {
+    const std::uint32_t row = keys[from] / strips_per_channel;
+    if (kinds[row] == ChannelKind::zero_suppressed) {
+      keys[to] = keys[from];
+      adcs[to++] = adcs[from++];
+      continue;
+    }
+    const KeptStrips kept = suppress_channel({tile.first_row + row, kinds[row], &adcs[from]}, conditions, config);
+    for (std::uint32_t i = 0; i < kept.count; ++i, ++to) {
+      keys[to] = first_keys[row] + kept.strip[i];
+      adcs[to] = kept.adc[i];
+    }
+    from += strips_per_channel;
+  }
+  count = to;
+}
+
+void TileDigis::remove_shots() {
+  const auto apv_of = [&](std::uint32_t i) { return keys[i] / strips_per_apv; };
+  for (std::uint32_t first = 0; first + Shot::most_digis < count; ++first) {
+    if (apv_of(first) != apv_of(first + Shot::most_digis)) continue;
+    std::uint32_t end = first + Shot::most_digis;
+    while (end < count && apv_of(end) == apv_of(first)) ++end;
+    const Shot shot = measure_shot(std::span(adcs).subspan(first, end - first));
+    if (shot.is_left_alone()) {
+      first = end - 1;
+      continue;
+    }
+    // At most 64 digis are left of the APV, so the search can simply go on.
+    std::uint32_t to = first;
+    for (std::uint32_t from = first; from < count; ++from) {
+      if (from < end && shot.removes(adcs[from])) continue;
+      keys[to] = keys[from];
+      adcs[to++] = from < end ? shot.cleaned(adcs[from]) : adcs[from];
+    }
+    count = to;
+  }
+}
+
+}  // namespace stripunpack::cpu

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "dataformats/channel_locs.hpp"
+#include "dataformats/conditions.hpp"
+#include "dataformats/digis.hpp"
+#include "dataformats/raw_event.hpp"
+#include "plugins/suppress/suppress_config.hpp"
+#include "plugins/unpack/cpu/decode.hpp"
+
+namespace stripunpack::cpu {
+
+/// The digis of one tile of one event, by key. They stay in the cache from decoding to clustering.
+struct TileDigis {
+  /// Vector loads and stores may reach past the last digi.
+  static constexpr std::uint32_t capacity = (Tile::max_rows * strips_per_channel) + (2 * decode_slack);
+
+  std::uint32_t count = 0;
+  std::array<std::uint16_t, capacity> keys{};
+  std::array<std::uint16_t, capacity> adcs{};
+  std::array<ChannelKind, Tile::max_rows> kinds{};
+
+  void decode(const RawEventView& raw, const ChannelLocsView& locs, std::uint32_t event, const Tile& tile);
+  void copy(const DigisView& digis, std::uint32_t event, const Tile& tile);
+
+  /// Replaces the values of raw rows by what zero suppression keeps.
+  void suppress(const Tile& tile, const Conditions& conditions, const SuppressConfig& config);
+  void remove_shots();
+};
+
+}  // namespace stripunpack::cpu

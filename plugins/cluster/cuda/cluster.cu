@@ -1,0 +1,149 @@
+// A warp for each tile of each event. For each chunk of the tile it
+//
+//   1. reads the digis into shared memory                          (tile_readers.cuh)
+//   2. keeps the live ones and finds the candidates, a lane a digi (candidates.cuh)
+//   3. judges the candidates and writes clusters, a lane a candidate.
+//
+// No warp waits for another. gather.cu then puts the tiles' clusters in order.
+
+#include "cuda_utils/launch.cuh"
+#include "plugins/cluster/bounds.hpp"
+#include "plugins/cluster/cuda/candidates.cuh"
+#include "plugins/cluster/cuda/scattered.cuh"
+#include "plugins/cluster/cuda/shots.cuh"
+#include "plugins/cluster/cuda/steps.hpp"
+#include "plugins/cluster/cuda/tile_readers.cuh"
+
+namespace stripunpack::gpu {
+namespace {
+
+constexpr unsigned warps_per_block = 4;
+constexpr unsigned block_threads = warps_per_block * warp::size;
+/// As many as shared memory has room for.
+constexpr unsigned blocks_per_multiprocessor = 7;
+
+struct Arguments {
+  ClusterConfig config;
+  CablingView cabling;
+  Suppression suppression;
+  Scattered scattered;
+};
+
+/// Where the chunk that begins at row `first` ends.
+template <class Reader>
+__device__ __forceinline__ unsigned end_of_chunk(const Reader& reader, const Tile& tile, unsigned first) {
+  const unsigned limit = warp::from_lane(reader.digis_before(), first) + Workspace::most_digis;
+  const unsigned overflowing = warp::first_lane(warp::ballot(reader.digis_up_to_here() > limit));
+  return overflowing == warp::size ? tile.rows
+                                   : warp::last_lane(tile.module_starts & warp::lanes_before(overflowing + 1));
+}
+
+/// Appends to what the tile has `made` so far. Clusters and amplitudes are counted as the two halves of that word.
+__device__ __forceinline__ void write_clusters(const TileRules& rules, Workspace& workspace, unsigned candidates,
+                                               TileCluster* clusters, std::uint8_t* amplitudes, std::uint32_t& made) {
+  for (unsigned start = 0; start < candidates; start += warp::size) {
+    const unsigned index = start + warp::lane();
+    Range candidate{};
+    ClusterSpan span;
+    if (index < candidates) {
+      candidate = {workspace.candidates.starts[index], workspace.candidates.starts[index + 1]};
+      span = rules.judge({workspace.live, workspace.candidates.variances}, candidate);
+    }
+    const auto [before, total] = warp::sum_scan(span.width == 0 ? 0 : (span.width << 16U) | 1U);
+    if (span.width != 0) {
+      const auto first_amplitude = static_cast<std::uint16_t>((made + before) >> 16U);
+      clusters[(made + before) & 0xFFFFU] = {static_cast<std::uint16_t>(span.first_key), first_amplitude};
+      write_amplitudes(workspace.live, candidate, span, amplitudes + first_amplitude);
+    }
+    made += total;
+  }
+  __syncwarp();
+}
+
+template <class Reader>
+__global__ void __launch_bounds__(block_threads, blocks_per_multiprocessor)
+    cluster_kernel(const typename Reader::Input input, const __grid_constant__ Arguments args) {
+  __shared__ Workspace workspaces[warps_per_block];
+  const unsigned warp_index = warp::index_in_block();
+  Workspace& workspace = workspaces[warp_index];
+  const std::uint32_t tile_index = (blockIdx.x * warps_per_block) + warp_index;
+  if (tile_index >= args.cabling.shape.tiles) return;
+  const std::uint32_t event = blockIdx.y;
+  const Tile tile = args.cabling.tiles[tile_index];
+  const Reader reader(input, tile, (event * args.cabling.shape.rows) + tile.first_row);
+  const DeviceCalibrations& calibrations = args.suppression.calibrations;
+  const TileRules rules(args.config, tile, calibrations.strips, args.cabling.detid.data());
+
+  // Lane 0 reserves room for the most that the tile can make. The answer is not needed until the first chunk is read.
+  const unsigned most_digis = warp::from_lane(reader.digis_up_to_here(), warp::size - 1);
+  const ClusterBounds<std::uint32_t> bounds(most_digis, tile.rows, args.config);
+  Amounts reserved{};
+  if (warp::lane() == 0 && most_digis != 0) {
+    reserved.word = atomicAdd(args.scattered.yields.cursor, Amounts::of(bounds.clusters, bounds.amplitudes).word);
+  }
+
+  std::uint32_t made = 0;
+  for (unsigned first = most_digis == 0 ? tile.rows : 0; first < tile.rows;) {
+    const unsigned end = end_of_chunk(reader, tile, first);
+    const unsigned count = reader.read(first, end, tile, args.suppression, workspace);
+    if (Reader::may_remove_shots && args.config.remove_apv_shots) remove_shots(workspace.digis, count);
+    const unsigned candidates =
+        CandidateFinder(rules, calibrations.weights + (tile.first_row * apvs_per_channel), workspace).find(count);
+    const Amounts place{warp::from_lane(reserved.word, 0)};
+    write_clusters(rules, workspace, candidates, args.scattered.clusters + place.clusters(),
+                   args.scattered.amplitudes + place.amplitudes(), made);
+    first = end;
+  }
+  if (warp::lane() != 0) return;
+  const std::uint32_t item = (event * args.cabling.shape.tiles) + tile_index;
+  args.scattered.places[item] = reserved;
+  args.scattered.yields.set(item, Amounts::of(made & 0xFFFFU, made >> 16U).word);
+}
+
+/// `room` is what the tiles reserve at most, and `most_clusters` a bound for the result.
+template <class Reader>
+Clusters run(const typename Reader::Input& input, ClustersView::Shape room, std::uint32_t most_clusters,
+             const Conditions& conditions, const ClusterConfig& config, std::uint32_t* alarm, const Stream& stream) {
+  const CablingView& cabling = conditions.cabling()->device();
+  const std::size_t tiles = std::size_t{room.events} * cabling.shape.tiles;
+  const RunningSums yields(tiles, stream);
+  const auto places = make_device_unique<Amounts[]>(tiles, stream);
+  const auto clusters = make_device_unique<TileCluster[]>(room.clusters, stream);
+  const auto amplitudes = make_device_unique<std::uint8_t[]>(room.amplitudes, stream);
+  const Arguments args{config,
+                       cabling,
+                       {config.suppression, conditions.device(), alarm},
+                       {yields.view(), places.get(), clusters.get(), amplitudes.get()}};
+  launch(cluster_kernel<Reader>, {{divide_up(cabling.shape.tiles, warps_per_block), room.events}, block_threads},
+         stream, input, args);
+
+  room.clusters = std::min(room.clusters, most_clusters);
+  Clusters result(DeviceBlock<ClustersView>(room, stream), conditions.cabling());
+  gather(args.scattered, result.device(stream), stream);
+  return result;
+}
+
+}  // namespace
+
+Clusters cluster(const RawEventView& raw, const ChannelLocsView& locs, const Conditions& conditions,
+                 const ClusterConfig& config, std::uint32_t* alarm, const Stream& stream) {
+  // A digi takes a byte at least. A cluster takes two, as a header or a digi that is not live stands before it.
+  return run<RawReader>({raw.bytes.data(), locs.places.data()},
+                        bounded_shape(raw.shape.events, raw.shape.bytes, locs.cabling, config), raw.shape.bytes / 2,
+                        conditions, config, alarm, stream);
+}
+
+Clusters cluster(const DigisView& digis, const Conditions& conditions, const ClusterConfig& config,
+                 std::uint32_t* alarm, const Stream& stream) {
+  return run<DigisReader>({digis.offsets.data(), digis.kind.data(), digis.strip.data(), digis.adc.data()},
+                          bounded_shape(digis.shape.events, digis.shape.digis, digis.cabling, config),
+                          digis.shape.digis, conditions, config, alarm, stream);
+}
+
+std::vector<KernelAttributes> cluster_attributes() {
+  return {query_kernel("cluster from raw", reinterpret_cast<const void*>(cluster_kernel<RawReader>), block_threads),
+          query_kernel("cluster from digis", reinterpret_cast<const void*>(cluster_kernel<DigisReader>), block_threads),
+          gather_attributes()};
+}
+
+}  // namespace stripunpack::gpu

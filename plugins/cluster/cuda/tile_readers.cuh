@@ -1,0 +1,129 @@
+#pragma once
+
+#include "dataformats/digis.hpp"
+#include "plugins/cluster/cuda/workspace.cuh"
+#include "plugins/suppress/cuda/warp_suppression.cuh"
+#include "plugins/unpack/cuda/group_decoder.cuh"
+
+// The two ways in which a warp gets the digis of a tile. Lane `r` stands for row `r`. A reader tells how many digis the
+// rows have at most, and `read`s the rows `first` to `end` into the workspace, returning the true count.
+
+namespace stripunpack::gpu {
+
+/// Suppresses the raw row of lane `lane` into `digis`.
+template <class Read>
+__device__ __forceinline__ unsigned read_raw_row(const Suppression& with, const Tile& tile, unsigned lane,
+                                                 ChannelKind kind, Read read, KeyedDigi* digis) {
+  return suppress_channel(with, tile.first_row + lane, kind, read, [&](unsigned i, unsigned strip, unsigned adc) {
+    digis[i] = KeyedDigi::of((lane * strips_per_channel) + strip, adc);
+  });
+}
+
+/// Decodes FED bytes, so that no digi ever reaches global memory.
+class RawReader {
+ public:
+  struct Input {
+    const std::uint8_t* bytes;
+    const ChannelPlace* places;
+  };
+  static constexpr bool may_remove_shots = false;
+
+  /// `first` is the index of the tile's first row among those of all events.
+  __device__ RawReader(const Input& input, const Tile& tile, std::uint32_t first)
+      : bytes_(input.bytes),
+        place_(warp::lane() < tile.rows ? input.places[first + warp::lane()] : ChannelPlace{}),
+        decoder_(bytes_, place_, warp::lane() * strips_per_channel) {}
+
+  __device__ unsigned digis_before() const { return decoder_.digis_before(); }
+  __device__ unsigned digis_up_to_here() const { return decoder_.digis_up_to_here(); }
+
+  __device__ __forceinline__ unsigned read(unsigned first, unsigned end, const Tile& tile, const Suppression& with,
+                                           Workspace& workspace) const {
+    clear_marks(workspace.marks, warp::from_lane(digis_up_to_here(), end - 1) - warp::from_lane(digis_before(), first));
+    unsigned count = 0;
+    while (first < end) {
+      KeyedDigi* digis = workspace.digis + count;
+      const unsigned run_end = decoder_.end_of_run(first, end, Workspace::most_digis, Workspace::stage_chunks);
+      if (run_end > first) {
+        count += decoder_.decode(first, run_end, workspace.marks + count, workspace.stage,
+                                 [&](unsigned i, unsigned key, unsigned adc) { digis[i] = KeyedDigi::of(key, adc); });
+        first = run_end;
+      } else {
+        const ChannelPlace raw = place_of_lane(place_, first);
+        count += read_raw_row(
+            with, tile, first++, raw.kind(), [&](unsigned strip) { return read_raw_value(bytes_, raw, strip); }, digis);
+      }
+    }
+    return count;
+  }
+
+ private:
+  const std::uint8_t* bytes_;
+  ChannelPlace place_;
+  GroupDecoder decoder_;
+};
+
+/// Loads stored digis.
+class DigisReader {
+ public:
+  struct Input {
+    const std::uint32_t* offsets;
+    const ChannelKind* kinds;
+    const std::uint16_t* strips;
+    const std::uint16_t* adcs;
+  };
+  static constexpr bool may_remove_shots = true;
+
+  __device__ DigisReader(const Input& input, const Tile& tile, std::uint32_t first)
+      : strips_(input.strips + input.offsets[first]),
+        adcs_(input.adcs + input.offsets[first]),
+        before_(input.offsets[first + min(warp::lane(), tile.rows)] - input.offsets[first]),
+        up_to_here_(input.offsets[first + min(warp::lane() + 1, tile.rows)] - input.offsets[first]),
+        kind_(warp::lane() < tile.rows ? input.kinds[first + warp::lane()] : ChannelKind::zero_suppressed) {}
+
+  __device__ unsigned digis_before() const { return before_; }
+  __device__ unsigned digis_up_to_here() const { return up_to_here_; }
+
+  __device__ __forceinline__ unsigned read(unsigned first, unsigned end, const Tile& tile, const Suppression& with,
+                                           Workspace& workspace) const {
+    unsigned count = 0;
+    while (first < end) {
+      const unsigned from = warp::from_lane(before_, first);
+      const unsigned run_end =
+          min(end, warp::first_lane(warp::ballot(kind_ != ChannelKind::zero_suppressed && warp::lane() >= first)));
+      if (run_end > first) {
+        count += load({from, warp::from_lane(up_to_here_, run_end - 1)}, workspace.digis + count);
+        first = run_end;
+      } else {
+        const auto kind = static_cast<ChannelKind>(warp::from_lane(static_cast<unsigned>(kind_), first));
+        count += read_raw_row(
+            with, tile, first++, kind, [&](unsigned strip) { return adcs_[from + strip]; }, workspace.digis + count);
+      }
+    }
+    return count;
+  }
+
+ private:
+  __device__ __forceinline__ unsigned load(Range range, KeyedDigi* digis) const {
+#pragma unroll 2
+    for (unsigned start = range.begin; start < range.end; start += warp::size) {
+      const unsigned i = start + warp::lane();
+      unsigned row = 0;  // the last that begins at or before digi `i`
+      for (unsigned step = warp::size / 2; step != 0; step /= 2)
+        row += warp::from_lane(before_, row + step) <= i ? step : 0;
+      if (i < range.end)
+        digis[i - range.begin] =
+            KeyedDigi::of((row * strips_per_channel) + (strips_[i] % strips_per_channel), adcs_[i]);
+    }
+    __syncwarp();
+    return range.size();
+  }
+
+  const std::uint16_t* strips_;
+  const std::uint16_t* adcs_;
+  unsigned before_;
+  unsigned up_to_here_;
+  ChannelKind kind_;
+};
+
+}  // namespace stripunpack::gpu

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+
+#include "plugins/cluster/rules.hpp"
+
+namespace stripunpack::gpu {
+
+/// A digi in one word, before it is known to be live.
+struct KeyedDigi {
+  static constexpr std::uint32_t removed = 1U << 15U;
+
+  std::uint32_t word;
+
+  __device__ static KeyedDigi of(std::uint32_t key, std::uint32_t adc) { return {(key << LiveDigi::key_shift) | adc}; }
+  __device__ std::uint32_t key() const { return word >> LiveDigi::key_shift; }
+  __device__ std::uint32_t adc() const { return word & fed::adc_mask; }
+  __device__ bool is_removed() const { return (word & removed) != 0; }
+};
+
+/// A warp's shared memory. It holds a *chunk* of a tile: as many whole modules as have `most_digis` digis together.
+struct Workspace {
+  static constexpr unsigned most_digis = max_strips_per_module;
+
+  struct Candidates {
+    float variances[most_digis];
+    std::uint16_t starts[most_digis + 8];  ///< of each candidate among the live digis, and the end of the last
+  };
+  static constexpr unsigned stage_chunks = sizeof(Candidates) / sizeof(uint4);
+
+  // Each step overwrites what the step before has left.
+  union alignas(uint4) {
+    std::uint32_t marks[most_digis];
+    KeyedDigi digis[most_digis];
+    LiveDigi live[most_digis];
+  };
+  union {
+    uint4 stage[stage_chunks];
+    Candidates candidates;
+  };
+};
+
+}  // namespace stripunpack::gpu

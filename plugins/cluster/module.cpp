@@ -1,0 +1,122 @@
+#include "pipeline/plugin.hpp"
+#include "plugins/cluster/clusterizer.hpp"
+#include "plugins/cluster/cuda/steps.hpp"
+#include "plugins/conditions/conditions_store.hpp"
+#include "plugins/suppress/parameters.hpp"
+#include "plugins/unpack/fault_log.hpp"
+#include "plugins/unpack/parameters.hpp"
+
+namespace stripunpack {
+namespace {
+
+void declare_clustering(Parameters& parameters, ClusterConfig& config) {
+  constexpr float most_threshold = 100000;
+  parameters.choice("preset", 0, {"offline", "hlt"}, "sets the next eight; hlt has a max_size of 16",
+                    [&config](std::size_t index) {
+                      config.max_size = index == 0 ? ClusterConfig::offline_max_size : ClusterConfig::hlt_max_size;
+                    });
+  parameters.real("channel_threshold", config.channel_threshold, 0, most_threshold,
+                  "signal over noise that a strip needs to count");
+  parameters.real("seed_threshold", config.seed_threshold, 0, most_threshold,
+                  "signal over noise that one strip of a cluster needs");
+  parameters.real("cluster_threshold", config.cluster_threshold, 0, most_threshold,
+                  "signal over noise that a whole cluster needs");
+  parameters.integer("max_holes", config.max_holes, 0, 255, "strips of any kind that a cluster may skip in a row");
+  parameters.integer("max_bad", config.max_bad, 0, 255, "bad strips that a cluster may skip in a row");
+  parameters.integer("max_adjacent_bad", config.max_adjacent_bad, 0, 255,
+                     "bad strips that a cluster takes in at each end");
+  parameters.integer("max_size", config.max_size, 0, 65535, "a wider cluster is discarded whole");
+  parameters.real("charge_cut", config.charge_cut, -1, 1e7,
+                  "the charge for each centimetre of sensor to exceed; 0 or less for no cut");
+  parameters.flag("saturate", config.saturate, "turn ADC values above 255 into 254 or 255, not into their low 8 bits");
+  parameters.flag("remove_apv_shots", config.remove_apv_shots,
+                  "take the baseline off APVs with more than 64 digis; needs digis as input");
+  declare_suppression(parameters, config.suppression);
+  declare_reading(parameters, config.reading);
+}
+
+class ClusterProducer final : public Producer {
+ public:
+  void declare(Parameters& parameters) override {
+    parameters.text("input", input_, "what delivers raw events (the trigger's chain) or digis (the offline chain)");
+    declare_backend(parameters, asked_backend_, "another back end for this module than the job's");
+    declare_clustering(parameters, config_);
+  }
+
+  void start(Job& job) override {
+    backend_ = job.backend(asked_backend_);
+    clusters_ = job.produces<Clusters>();
+    if (job.offers<Digis>(input_)) {
+      digis_ = job.consumes<Digis>("input", input_, place_of(backend_));
+      if (config_.reading.legacy) job.reject("legacy", "legacy belongs to the module that unpacks the digis");
+      if (config_.reading.apve_check)
+        job.reject("apve_check", "apve_check belongs to the module that unpacks the digis");
+    } else {
+      raw_ = job.consumes<RawEvent>("input", input_, place_of(backend_));
+      status_ = job.produces<Status>();
+      if (config_.remove_apv_shots)
+        job.reject("remove_apv_shots", "remove_apv_shots needs digis as input (--via-digis)");
+    }
+    store_ = &ConditionsStore::with_noise(job);
+  }
+
+  std::unique_ptr<Module> make_module(const Stream& stream) override {
+    return std::make_unique<Instance>(*this, stream);
+  }
+
+  void finish(Report& report) override { faults_.report(report); }
+
+ private:
+  class Instance final : public Module {
+   public:
+    Instance(ClusterProducer& shared, const Stream& stream)
+        : shared_(shared), clusterizer_(shared.backend_, shared.config_, stream) {
+      shared_.faults_.watch(clusterizer_.faults());
+    }
+
+    void acquire(Batch& batch) override {
+      conditions_ = shared_.store_->for_batch(batch);
+      if (shared_.digis_) {
+        batch.put(shared_.clusters_, clusterizer_(batch.get(*shared_.digis_), *conditions_));
+        return;
+      }
+      Clustered clustered = clusterizer_(batch.get(shared_.raw_), *conditions_);
+      batch.put(shared_.clusters_, std::move(clustered.clusters));
+      batch.put(shared_.status_, std::move(clustered.status));
+    }
+
+    Next produce(Batch& batch) override {
+      clusterizer_.check(*conditions_);
+      shared_.faults_.log_new_reasons(clusterizer_.faults(), batch);
+      return Next::done;
+    }
+
+   private:
+    ClusterProducer& shared_;
+    Clusterizer clusterizer_;
+    std::shared_ptr<const Conditions> conditions_;
+  };
+
+  std::string input_ = "source";
+  std::optional<Backend> asked_backend_;
+  ClusterConfig config_;
+
+  Backend backend_{};
+  Token<RawEvent> raw_;
+  std::optional<Token<Digis>> digis_;
+  Token<Clusters> clusters_;
+  Token<Status> status_;
+  ConditionsStore* store_ = nullptr;
+  FaultLog faults_;
+};
+
+void describe(Plugin& plugin) {
+  plugin.add<ClusterProducer>("cluster",
+                              "The three-threshold clusterizer. Makes Clusters, and from raw events also Status.");
+  if constexpr (with_cuda) plugin.kernels = gpu::cluster_attributes;
+}
+
+}  // namespace
+}  // namespace stripunpack
+
+STRIPUNPACK_PLUGIN(stripunpack::describe)

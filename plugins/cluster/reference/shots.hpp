@@ -1,0 +1,12 @@
+#pragma once
+
+#include <vector>
+
+#include "plugins/unpack/reference/channel.hpp"
+
+namespace stripunpack::reference {
+
+/// Takes the baseline off each APV of a module that has more than 64 digis.
+std::vector<Digi> without_shots(const std::vector<Digi>& digis);
+
+}  // namespace stripunpack::reference

@@ -1,0 +1,147 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "dataformats/conditions.hpp"
+#include "dataformats/detid.hpp"
+#include "plugins/cluster/cluster_config.hpp"
+#include "plugins/suppress/rules.hpp"
+
+// The decisions of clustering, for the cpu and cuda back ends. Both work on a `Tile` at a time, in which a strip is
+// known by its *key*: 256 times its row in the tile, plus its strip in the channel.
+
+namespace stripunpack {
+
+/// A digi that has passed the channel threshold, in one word.
+struct LiveDigi {
+  static constexpr std::uint32_t amplitude_shift = 8;
+  static constexpr std::uint32_t seed_flag = 1U << 16U;
+  static constexpr std::uint32_t key_shift = 19;
+
+  std::uint32_t word;  ///< the lowest byte is the ADC value
+
+  STRIPUNPACK_HD static LiveDigi of(std::uint32_t key, std::uint32_t adc, std::uint32_t amplitude, bool is_seed) {
+    return {(key << key_shift) | (is_seed ? seed_flag : 0) | (amplitude << amplitude_shift) | adc};
+  }
+  STRIPUNPACK_HD std::uint32_t key() const { return word >> key_shift; }
+  STRIPUNPACK_HD std::uint32_t adc() const { return word & 0xFFU; }
+  STRIPUNPACK_HD std::uint32_t amplitude() const { return word >> amplitude_shift & 0xFFU; }
+};
+
+/// The live digis of some whole modules, and the square of each one's noise.
+struct LiveDigis {
+  LiveDigi* digis;
+  float* variances;
+};
+
+/// The strips of a cluster. A candidate that is rejected has a width of 0.
+struct ClusterSpan {
+  std::uint32_t first_key = 0;
+  std::uint32_t width = 0;
+};
+
+/// The baseline of an APV that has more than `most_digis` digis.
+struct Shot {
+  static constexpr std::uint32_t most_digis = 64;
+
+  std::uint32_t adc_64th;  ///< counted from the largest
+  std::uint32_t adc_65th;
+  bool is_8_bit;
+
+  STRIPUNPACK_HD bool is_left_alone() const { return adc_65th == 0; }
+  STRIPUNPACK_HD bool removes(std::uint32_t adc) const { return 2 * adc <= adc_64th + adc_65th; }
+  STRIPUNPACK_HD std::uint32_t cleaned(std::uint32_t adc) const {
+    return is_8_bit && adc >= 254 ? adc : ((2 * adc) - adc_64th - adc_65th) / 2;
+  }
+};
+
+/// The rules, with the calibrations of one tile.
+class TileRules {
+ public:
+  STRIPUNPACK_HD TileRules(const ClusterConfig& config, const Tile& tile, const StripNoise* strips,
+                           const std::uint32_t* detids)
+      : config_(config),
+        strips_(strips + (std::size_t{tile.first_row} * strips_per_channel)),
+        detids_(detids + tile.first_row),
+        joined_(tile.joined) {}
+
+  STRIPUNPACK_HD const ClusterConfig& config() const { return config_; }
+  STRIPUNPACK_HD const StripNoise* strips() const { return strips_; }
+
+  /// Whether two live digis, with none between them, are in one candidate.
+  STRIPUNPACK_HD bool is_bridged(std::uint32_t key_before, std::uint32_t key) const {
+    const std::uint32_t gap = key - key_before - 1;
+    if (gap > std::max(config_.max_holes, config_.max_bad) || (gap >= key % strips_per_channel && !is_joined(key)))
+      return false;
+    if (gap <= config_.max_holes) return true;
+    do {
+      if (!strips_[++key_before].is_bad()) return false;
+    } while (key_before + 1 < key);
+    return true;
+  }
+
+  /// Decides on the live digis of `candidate`, which is not empty.
+  STRIPUNPACK_HD ClusterSpan judge(const LiveDigis& live, Range candidate) const {
+    std::uint32_t first = live.digis[candidate.begin].key();
+    std::uint32_t last = live.digis[candidate.end - 1].key();
+    if (last - first >= config_.max_size || !stands_out(live, candidate)) return {};
+    if (config_.charge_cut > 0 && !passes_charge_cut(live, candidate)) return {};
+    for (std::uint32_t i = 0; i < config_.max_adjacent_bad && follows_on(first) && strips_[first - 1].is_bad(); ++i)
+      --first;
+    for (std::uint32_t i = 0; i < config_.max_adjacent_bad && follows_on(last + 1) && strips_[last + 1].is_bad(); ++i)
+      ++last;
+    return {first, last - first + 1};
+  }
+
+ private:
+  /// Whether the row of `key` continues the row before it.
+  STRIPUNPACK_HD bool is_joined(std::uint32_t key) const {
+    return (std::uint64_t{joined_} >> (key / strips_per_channel) & 1U) != 0;
+  }
+  /// Whether `key` and the key before it are neighbouring strips of a module.
+  STRIPUNPACK_HD bool follows_on(std::uint32_t key) const { return key % strips_per_channel != 0 || is_joined(key); }
+
+  /// The variances are added one by one in strip order, because any other order would round differently.
+  STRIPUNPACK_HD bool stands_out(const LiveDigis& live, Range candidate) const {
+    std::uint32_t flags = 0;
+    std::uint32_t charge = 0;
+    float variance = 0;
+    STRIPUNPACK_NO_UNROLL
+    for (std::uint32_t i = candidate.begin; i < candidate.end; ++i) {
+      flags |= live.digis[i].word;
+      charge += live.digis[i].adc();
+      variance += live.variances[i];
+    }
+    const auto signal = static_cast<float>(charge);
+    return (flags & LiveDigi::seed_flag) != 0 &&
+           variance * (config_.cluster_threshold * config_.cluster_threshold) <= signal * signal;
+  }
+
+  STRIPUNPACK_HD bool passes_charge_cut(const LiveDigis& live, Range candidate) const {
+    std::uint32_t charge = 0;
+    STRIPUNPACK_NO_UNROLL
+    for (std::uint32_t i = candidate.begin; i < candidate.end; ++i) charge += live.digis[i].amplitude();
+    const float thickness = thickness_cm(detids_[live.digis[candidate.begin].key() / strips_per_channel]);
+    return static_cast<float>(charge) * (1.0F / thickness) > config_.charge_cut;
+  }
+
+  const ClusterConfig& config_;
+  const StripNoise* strips_;
+  const std::uint32_t* detids_;
+  std::uint32_t joined_;
+};
+
+/// Writes a byte for each strip of an accepted candidate.
+STRIPUNPACK_HD void write_amplitudes(const LiveDigi* digis, Range candidate, ClusterSpan span,
+                                     std::uint8_t* amplitudes) {
+  if (span.width != candidate.size()) {
+    STRIPUNPACK_NO_UNROLL
+    for (std::uint32_t i = 0; i < span.width; ++i) amplitudes[i] = 0;
+  }
+  STRIPUNPACK_NO_UNROLL
+  for (std::uint32_t i = candidate.begin; i < candidate.end; ++i)
+    amplitudes[digis[i].key() - span.first_key] = digis[i].amplitude();
+}
+
+}  // namespace stripunpack

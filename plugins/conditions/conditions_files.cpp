@@ -1,0 +1,112 @@
+#include <fmt/core.h>
+
+#include <limits>
+#include <mutex>
+#include <optional>
+
+#include "pipeline/plugin.hpp"
+#include "plugins/conditions/conditions_store.hpp"
+#include "plugins/conditions/read_conditions.hpp"
+#include "plugins/conditions/text_conditions.hpp"
+#include "support/input_file.hpp"
+#include "support/log.hpp"
+#include "support/text.hpp"
+
+namespace stripunpack {
+namespace {
+
+/// Reads `RUN`, `FIRST-LAST` or `FIRST-`.
+std::optional<std::pair<std::uint32_t, std::uint32_t>> parse_runs(std::string text) {
+  constexpr std::int64_t highest = std::numeric_limits<std::uint32_t>::max();
+  std::erase(text, ' ');
+  const std::size_t dash = text.find('-');
+  const auto first = parse_integer(text.substr(0, dash));
+  auto last = first;
+  if (dash != std::string::npos) last = dash + 1 == text.size() ? highest : parse_integer(text.substr(dash + 1));
+  if (!first || !last || *first > *last || *last > highest) return std::nullopt;
+  return std::pair<std::uint32_t, std::uint32_t>(*first, *last);
+}
+
+/// One file, or a file for each range of runs. Those are loaded when their first event comes, and freed when no module
+/// holds them any more.
+class ConditionsFiles final : public ConditionsStore {
+ public:
+  void declare(Parameters& parameters) override;
+  void start(Job& job) override;
+  std::shared_ptr<const Conditions> for_all_runs() const override { return for_all_runs_; }
+  std::shared_ptr<const Conditions> for_batch(const Batch& batch) override;
+
+ private:
+  struct Period {
+    std::uint32_t first_run;
+    std::uint32_t last_run;
+    std::string file;
+    std::weak_ptr<const Conditions> loaded;
+  };
+
+  std::shared_ptr<const Conditions> load(const std::string& file) const;
+
+  std::string file_;
+  Parameters::Table by_run_;
+  std::string pedestals_;
+
+  std::optional<Stream> stream_;
+  std::shared_ptr<const Conditions> for_all_runs_;
+  std::mutex mutex_;
+  std::vector<Period> periods_;
+};
+
+void ConditionsFiles::declare(Parameters& parameters) {
+  parameters.text("file", file_, "conditions for all runs: HDF5, the toy layout (.bin) or a cabling table");
+  parameters.table("by_run", by_run_, "in place of file, a file for each RUN, FIRST-LAST or FIRST-");
+  parameters.text("pedestals", pedestals_, "a table of `fed channel p0,...,p255` to lay over the conditions");
+}
+
+void ConditionsFiles::start(Job& job) {
+  if (file_.empty() && by_run_.empty()) job.reject("", "no file is given; use --conditions, or the key file or by_run");
+  if (!file_.empty() && !by_run_.empty()) job.reject("by_run", "give file or by_run, not both");
+  for (const auto& [name, file] : by_run_) {
+    const auto runs = parse_runs(name);
+    if (!runs) job.reject("by_run", fmt::format("'{}' is not RUN, FIRST-LAST or FIRST-", name));
+    for (const Period& other : periods_) {
+      if (runs->first > other.last_run || runs->second < other.first_run) continue;
+      job.reject("by_run", fmt::format("run {} has two files", std::max(runs->first, other.first_run)));
+    }
+    periods_.push_back({runs->first, runs->second, InputFile(file).path(), {}});  // a missing file shows now
+  }
+  stream_ = job.context().make_stream();
+  if (!file_.empty()) for_all_runs_ = load(file_);
+}
+
+std::shared_ptr<const Conditions> ConditionsFiles::load(const std::string& file) const {
+  ConditionsTables tables = read_conditions(file);
+  if (!pedestals_.empty()) read_pedestal_table(pedestals_, tables);
+  auto conditions = std::make_shared<const Conditions>(tables, *stream_);
+  if (const std::size_t count = conditions->unusable_gains(); count != 0) {
+    log::warn(
+        fmt::format("{}: APVs that count as bad, because their gain is 0, negative or not finite: {}", file, count));
+  }
+  return conditions;
+}
+
+std::shared_ptr<const Conditions> ConditionsFiles::for_batch(const Batch& batch) {
+  if (for_all_runs_) return for_all_runs_;
+  const std::uint32_t run = batch.events.front().run;
+  const std::scoped_lock lock(mutex_);
+  for (Period& period : periods_) {
+    if (run < period.first_run || run > period.last_run) continue;
+    std::shared_ptr<const Conditions> conditions = period.loaded.lock();
+    if (!conditions) period.loaded = conditions = load(period.file);
+    return conditions;
+  }
+  throw ConfigError(fmt::format("run {} has no conditions: it is in none of the ranges of conditions.by_run", run));
+}
+
+void describe(Plugin& plugin) {
+  plugin.add<ConditionsFiles>("conditions", "The `conditions` section: cabling and calibrations from files.");
+}
+
+}  // namespace
+}  // namespace stripunpack
+
+STRIPUNPACK_PLUGIN(stripunpack::describe)

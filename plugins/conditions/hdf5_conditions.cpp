@@ -1,0 +1,168 @@
+#include "plugins/conditions/hdf5_conditions.hpp"
+
+#include <H5Cpp.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "support/text.hpp"
+
+namespace stripunpack {
+namespace {
+
+constexpr const char* format_name = "stripunpack conditions";
+constexpr int format_version = 1;
+
+constexpr std::array<std::pair<const char*, std::int64_t Connection::*>, 4> cabling_columns{
+    {{"fed", &Connection::fed},
+     {"channel", &Connection::channel},
+     {"detid", &Connection::detid},
+     {"pair", &Connection::pair}}};
+
+/// Calls `visit(name, values, values in a row)` for each table that has a row for each channel.
+template <class Tables, class Visit>
+void for_each_table(Tables& tables, Visit visit) {
+  visit("noise", tables.noise, strips_per_channel);
+  visit("gain", tables.gain, apvs_per_channel);
+  visit("bad", tables.bad, strips_per_channel);
+  visit("pedestal", tables.pedestals, strips_per_channel);
+}
+
+template <class T>
+const H5::PredType& type_of(const std::vector<T>& /*values*/) {
+  if constexpr (std::is_same_v<T, float>) return H5::PredType::NATIVE_FLOAT;
+  if constexpr (std::is_same_v<T, std::uint8_t>) return H5::PredType::NATIVE_UINT8;
+  if constexpr (std::is_same_v<T, std::uint16_t>) return H5::PredType::NATIVE_UINT16;
+  if constexpr (std::is_same_v<T, std::uint32_t>) return H5::PredType::NATIVE_UINT32;
+  return H5::PredType::NATIVE_INT64;
+}
+
+class Reader {
+ public:
+  explicit Reader(const std::string& path) : path_(path), file_(path, H5F_ACC_RDONLY) {}
+
+  ConditionsTables read() const {
+    check_format();
+    ConditionsTables tables{.origin = path_, .describe_row = [path = path_](std::size_t row) {
+                              return fmt::format("{}: row {}", path, row);
+                            }};
+    std::vector<std::string> names{"bad_modules"};
+    const hsize_t rows = length_of("fed");
+    tables.connections.resize(rows);
+    for (const auto& [name, member] : cabling_columns) {
+      std::vector<std::int64_t> values;
+      read(names.emplace_back(name), {rows}, values);
+      for (std::size_t row = 0; row < rows; ++row) tables.connections[row].*member = values[row];
+    }
+    for_each_table(tables, [&](const char* name, auto& values, hsize_t width) {
+      if (file_.nameExists(names.emplace_back(name))) read(name, {rows, width}, values);
+    });
+    if (file_.nameExists("bad_modules")) read("bad_modules", {length_of("bad_modules")}, tables.bad_modules);
+
+    // A misspelt table must not pass for one that was left out.
+    for (hsize_t i = 0; i < file_.getNumObjs(); ++i) {
+      const std::string name = file_.getObjnameByIdx(i);
+      if (std::ranges::count(names, name) == 0)
+        fail(fmt::format("unknown dataset '{}'; {}", name, suggest(name, names)));
+    }
+    return tables;
+  }
+
+ private:
+  void check_format() const {
+    std::string format;
+    if (file_.attrExists("format"))
+      file_.openAttribute("format").read(file_.openAttribute("format").getStrType(), format);
+    if (format != format_name) fail(fmt::format("this HDF5 file has no attribute format = '{}'", format_name));
+    if (!file_.attrExists("version")) fail("the attribute version is missing");
+    const H5::Attribute attribute = file_.openAttribute("version");
+    int version = 0;
+    if (attribute.getSpace().getSimpleExtentNpoints() == 1) attribute.read(H5::PredType::NATIVE_INT, &version);
+    if (version != format_version)
+      fail(fmt::format("the format version is {}; this program reads {}", version, format_version));
+  }
+
+  H5::DataSet open(const std::string& name) const {
+    if (!file_.nameExists(name)) fail(fmt::format("the dataset '{}' is missing", name));
+    return file_.openDataSet(name);
+  }
+
+  hsize_t length_of(const std::string& name) const {
+    const auto length = open(name).getSpace().getSimpleExtentNpoints();
+    if (length > input_count)
+      fail(fmt::format("{} has {} values, more than the {} FED channels", name, length, input_count));
+    return length;
+  }
+
+  template <class T>
+  void read(const std::string& name, const std::vector<hsize_t>& shape, std::vector<T>& values) const {
+    const H5::DataSet dataset = open(name);
+    const H5::DataSpace space = dataset.getSpace();
+    std::vector<hsize_t> found(space.getSimpleExtentNdims());
+    space.getSimpleExtentDims(found.data());
+    if (found != shape)
+      fail(fmt::format("{} has the shape ({}), not ({})", name, fmt::join(found, ", "), fmt::join(shape, ", ")));
+    values.resize(space.getSimpleExtentNpoints());
+
+    // HDF5 would clip a negative pedestal to 0, or cut a fraction off, without a word.
+    const H5::DSetMemXferPropList transfer;
+    bool does_not_fit = false;
+    const auto refuse = [](H5T_conv_except_t, hid_t, hid_t, void*, void*, void* flag) {
+      *static_cast<bool*>(flag) = true;
+      return H5T_CONV_UNHANDLED;
+    };
+    if (std::is_integral_v<T>) transfer.setTypeConvCB(refuse, &does_not_fit);
+    dataset.read(values.data(), type_of(values), H5::DataSpace::ALL, H5::DataSpace::ALL, transfer);
+    if (does_not_fit) fail(name + " has a value that is negative, too large or not a whole number");
+  }
+
+  [[noreturn]] void fail(const std::string& problem) const { throw FileError(path_ + ": " + problem); }
+
+  std::string path_;
+  H5::H5File file_;
+};
+
+template <class T>
+void write(H5::H5File& file, const char* name, const std::vector<T>& values, std::vector<hsize_t> shape) {
+  if (values.empty()) return;
+  const H5::DataSpace space(static_cast<int>(shape.size()), shape.data());
+  file.createDataSet(name, type_of(values), space).write(values.data(), type_of(values));
+}
+
+}  // namespace
+
+ConditionsTables read_hdf5_conditions(const std::string& path) {
+  H5::Exception::dontPrint();
+  try {
+    return Reader(path).read();
+  } catch (const H5::Exception& error) {
+    throw FileError(
+        fmt::format("{}: the HDF5 file is cut short or damaged, or has a wrong type ({})", path, error.getDetailMsg()));
+  }
+}
+
+void write_hdf5_conditions(const ConditionsTables& tables, PendingFile& output) {
+  H5::Exception::dontPrint();
+  try {
+    H5::H5File file(output.working_path(), H5F_ACC_TRUNC);
+    const H5::StrType text(H5::PredType::C_S1, H5T_VARIABLE);
+    file.createAttribute("format", text, {}).write(text, std::string(format_name));
+    file.createAttribute("version", H5::PredType::NATIVE_INT, {}).write(H5::PredType::NATIVE_INT, &format_version);
+    const hsize_t rows = tables.connections.size();
+    for (const auto& [name, member] : cabling_columns) {
+      std::vector<std::uint32_t> values(rows);
+      std::ranges::transform(tables.connections, values.begin(), member);
+      write(file, name, values, {rows});
+    }
+    for_each_table(
+        tables, [&](const char* name, const auto& values, hsize_t width) { write(file, name, values, {rows, width}); });
+    write(file, "bad_modules", tables.bad_modules, {tables.bad_modules.size()});
+    file.close();
+  } catch (const H5::Exception& error) {
+    throw FileError(fmt::format("{}: cannot write ({})", output.path(), error.getDetailMsg()));
+  }
+  output.commit();
+}
+
+}  // namespace stripunpack

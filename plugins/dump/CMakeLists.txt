@@ -1,0 +1,1 @@
+stripunpack_plugin(dump SOURCES lines.cpp module.cpp)

@@ -1,0 +1,107 @@
+#include "plugins/generate/simulator.hpp"
+
+#include <algorithm>
+
+#include "dataformats/raw_event_builder.hpp"
+#include "plugins/generate/damage.hpp"
+#include "plugins/generate/detector.hpp"
+#include "plugins/generate/pack_channel.hpp"
+
+namespace stripunpack {
+namespace {
+
+constexpr std::uint32_t scope_samples = 280;
+constexpr float mean_width = 3.3F;
+
+/// Mostly 1 to 4 strips, with a long tail from slanted tracks.
+std::uint32_t draw_width(Random& random) {
+  std::uint32_t width = 1;
+  const double goes_on = random.chance(0.07) ? 0.92 : 0.62;
+  while (random.chance(goes_on)) ++width;
+  return width;
+}
+
+std::uint16_t draw_adc(bool at_edge, Random& random) {
+  if (random.chance(0.035)) return std::min(random.between(250, 1080), fed::adc_mask);
+  if (random.chance(0.01)) return random.below(8);
+  return at_edge ? random.between(8, 70) : random.between(20, 130);
+}
+
+/// Hits in rising order. `particles` is their mean number.
+void draw_hits(float particles, Random& random, std::vector<Hit>& hits) {
+  constexpr std::uint32_t stretch = 32;
+  const double per_stretch = particles * stretch / strips_per_channel;
+  const auto tries = static_cast<std::uint32_t>(2 * per_stretch) + 1;
+  hits.clear();
+  for (std::uint32_t i = 0; i < tries * strips_per_channel / stretch; ++i) {
+    if (!random.chance(per_stretch / tries)) continue;
+    const std::uint32_t first = ((i * stretch) + random.below(stretch)) / tries;
+    const std::uint32_t end = std::min(first + draw_width(random), strips_per_channel);
+    for (std::uint32_t strip = std::max(first, hits.empty() ? 0 : hits.back().strip + 1U); strip < end; ++strip) {
+      hits.push_back({static_cast<std::uint16_t>(strip), draw_adc(strip == first || strip + 1 == end, random)});
+    }
+  }
+}
+
+/// A value for each strip or sample: the hits, on a common mode and noise, and in virgin raw on the pedestals.
+std::vector<Hit> add_baseline(std::span<const Hit> hits, ChannelKind kind, std::uint32_t input, Random& random) {
+  std::vector<Hit> values(kind == ChannelKind::scope ? scope_samples : strips_per_channel);
+  std::uint32_t common_mode = 0;
+  for (std::uint32_t strip = 0; strip < values.size(); ++strip) {
+    if (strip % strips_per_apv == 0) common_mode = random.between(10, 50);
+    const std::uint64_t bits = random.next();
+    const std::uint32_t noise = (bits & 7U) + (bits >> 3U & 7U) + (bits >> 6U & 3U);
+    const std::uint32_t pedestal = kind == ChannelKind::virgin_raw ? simulated::pedestal(input, strip) : 0;
+    values[strip] = {static_cast<std::uint16_t>(strip), static_cast<std::uint16_t>(pedestal + common_mode + noise)};
+  }
+  for (const Hit hit : hits)
+    values[hit.strip].adc = std::min<std::uint32_t>(values[hit.strip].adc + hit.adc, fed::adc_mask);
+  return values;
+}
+
+}  // namespace
+
+std::vector<std::uint8_t> simulate_fed(const SimulatorConfig& config, std::uint64_t event, std::uint32_t fed_id) {
+  Random random(config.seed, (event * fed_count) + fed_id - first_fed_id);
+  const Readout readout = config.readout.value_or(readouts[random.below(readouts.size())]);
+  const std::uint32_t cabled = simulated::cabled_channels(fed_id);
+  const std::uint32_t units = divide_up(cabled, channels_per_unit);
+  FedContent content{.id = fed_id,
+                     .trigger = static_cast<std::uint32_t>(event + 1),
+                     .mode = readout.mode,
+                     .header = config.header.value_or(static_cast<fed::HeaderType>(random.between(1, 2))),
+                     .format = config.format.value_or(static_cast<fed::BufferFormat>(random.below(3))),
+                     .units = static_cast<std::uint8_t>((1U << units) - 1)};
+  // Inner layers are busier than outer ones: FEDs have from 0.5 to 1.5 times the mean.
+  const float busyness = 0.5F + (static_cast<float>(fed_id * 7 % 11) / 10);
+  std::vector<Hit> hits;
+  for (std::uint32_t channel = 0; channel < units * channels_per_unit; ++channel) {
+    draw_hits(channel < cabled ? busyness * config.occupancy * strips_per_channel / mean_width : 0, random, hits);
+    if (readout.kind != ChannelKind::zero_suppressed)
+      hits = add_baseline(hits, readout.kind, input_of(fed_id, channel), random);
+    const MedianPair medians{static_cast<std::uint16_t>(random.between(100, 160)),
+                             static_cast<std::uint16_t>(random.between(100, 160))};
+    content.channels[channel].bytes = pack_channel(readout, hits, medians);
+    if (channel >= cabled) content.channels[channel].status = fed::full_debug::no_apv_errors;  // no light, so no lock
+  }
+  return random.chance(config.damage) ? pack_damaged_fed(std::move(content), config.frame_damage, random)
+                                      : pack_fed(content);
+}
+
+RawEvent simulate_events(const SimulatorConfig& config, std::uint64_t first, std::uint32_t count,
+                         const Stream& stream) {
+  std::vector<std::vector<std::uint8_t>> buffers;
+  std::size_t room = 0;
+  for (std::uint64_t i = 0; i < std::uint64_t{count} * config.feds; ++i) {
+    buffers.push_back(simulate_fed(config, first + (i / config.feds), first_fed_id + (i % config.feds)));
+    room += RawEventBuilder::room_for(buffers.back().size());
+  }
+  RawEventBuilder builder(count, room, stream);
+  for (std::size_t event = 0; event < count; ++event) {
+    builder.begin_event();
+    for (std::uint32_t i = 0; i < config.feds; ++i) builder.add(first_fed_id + i, buffers[(event * config.feds) + i]);
+  }
+  return std::move(builder).finish();
+}
+
+}  // namespace stripunpack

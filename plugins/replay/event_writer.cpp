@@ -1,0 +1,49 @@
+#include "plugins/replay/event_writer.hpp"
+
+#include <fmt/core.h>
+
+#include "plugins/replay/frd.hpp"
+#include "plugins/replay/toy_file.hpp"
+#include "support/errors.hpp"
+#include "support/text.hpp"
+
+namespace stripunpack {
+
+bool EventWriter::writes_frd(const std::string& path) { return !lower_case(path).ends_with(".bin"); }
+
+void EventWriter::write(const EventId& id, std::span<const FedData> feds) {
+  if (is_frd_) {
+    write_frd(id, feds);
+  } else {
+    write_toy(feds);
+  }
+}
+
+void EventWriter::write_frd(const EventId& id, std::span<const FedData> feds) {
+  frd::EventHeader header{.version = 6, .run = id.run, .lumi = id.lumi, .event = static_cast<std::uint32_t>(id.event)};
+  for (const FedData& fed : feds) {
+    const auto found = frd::last_fragment(fed.bytes);
+    if (!found || found->id != fed.id || found->bytes.size() != fed.bytes.size()) {
+      throw ConfigError(fmt::format(
+          "{}: FRD cannot frame FED {}, which has no valid trailer or id, or is in VME order; write a .bin file",
+          file_.path(), fed.id));
+    }
+    header.payload_bytes += fed.bytes.size();
+    header.crc32c = frd::crc32c(fed.bytes, header.crc32c);
+  }
+  file_.write(&header, sizeof header);
+  for (const FedData& fed : feds) file_.write(fed.bytes.data(), fed.bytes.size());
+}
+
+void EventWriter::write_toy(std::span<const FedData> feds) {
+  file_.write(&ToyFile::event_marker, sizeof ToyFile::event_marker);
+  for (const FedData& fed : feds) {
+    const std::uint64_t size = fed.bytes.size();
+    const auto id = static_cast<std::int32_t>(fed.id);
+    file_.write(&size, sizeof size);
+    file_.write(&id, sizeof id);
+    file_.write(fed.bytes.data(), size);
+  }
+}
+
+}  // namespace stripunpack

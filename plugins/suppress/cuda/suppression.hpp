@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+
+#include "cuda_utils/kernel_attributes.hpp"
+#include "dataformats/conditions.hpp"
+#include "dataformats/digis.hpp"
+#include "plugins/suppress/suppress_config.hpp"
+
+namespace stripunpack::gpu {
+
+/// What a kernel needs to suppress raw channels.
+struct Suppression {
+  SuppressConfig config;
+  DeviceCalibrations calibrations;
+  std::uint32_t* alarm;  ///< of a `PedestalAlarm`
+};
+
+/// Only queues work.
+Digis suppress(Digis& raw_digis, const Suppression& suppression, const Stream& stream);
+
+KernelAttributes suppress_attributes();
+
+}  // namespace stripunpack::gpu

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "cuda_utils/backend.hpp"
+#include "dataformats/digis.hpp"
+#include "plugins/suppress/pedestal_alarm.hpp"
+#include "plugins/suppress/suppress_config.hpp"
+
+namespace stripunpack {
+
+/// Makes zero-suppressed digis of the virgin-raw and processed-raw channels among others, and leaves the others out.
+/// It knows nothing of the pipeline; use one for each stream.
+class Suppressor {
+ public:
+  Suppressor(Backend backend, const SuppressConfig& config, const Stream& stream)
+      : backend_(backend), config_(config), stream_(stream), alarm_(stream) {}
+
+  /// `digis` follow the cabling of `conditions`. On `cuda` this only queues work.
+  Digis operator()(Digis& digis, const Conditions& conditions);
+
+  /// Throws a `ConfigError` if the GPU has met virgin raw without pedestals. Call it when the stream has finished.
+  void check(const Conditions& conditions) { alarm_.check(conditions); }
+
+ private:
+  Digis on_host(const DigisView& from, const Conditions& conditions) const;
+
+  Backend backend_;
+  SuppressConfig config_;
+  Stream stream_;
+  PedestalAlarm alarm_;
+};
+
+}  // namespace stripunpack

@@ -1,0 +1,32 @@
+#include "plugins/unpack/cpu/decode.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace stripunpack::cpu {
+
+Digis decode(const RawEventView& raw, const ChannelLocs& locs, const Stream& stream) {
+  const ChannelLocsView from = locs.host();
+  const auto [events, rows] = from.shape;
+  const std::uint32_t digis = from.digi_offsets[from.places.size()];
+  HostBlock<DigisView> block({events, rows, digis + decode_slack}, stream);
+  DigisView to = block.view();
+  std::ranges::copy(from.digi_offsets, to.offsets.begin());
+  std::ranges::transform(from.places, to.kind.begin(), &ChannelPlace::kind);
+
+  std::array<std::uint16_t, Tile::max_rows> first_strips{};
+  for (std::uint32_t event = 0; event < events; ++event) {
+    for (std::uint32_t row = 0; row < rows; row += Tile::max_rows) {
+      const std::uint32_t first = (event * rows) + row;
+      const std::uint32_t count = std::min(Tile::max_rows, rows - row);
+      const std::uint32_t offset = to.offsets[first];
+      if (offset == to.offsets[first + count]) continue;
+      for (std::uint32_t i = 0; i < count; ++i) first_strips[i] = from.cabling.first_strip(row + i);
+      decode_channels(raw, {&from.places[first], count}, first_strips.data(), &to.strip[offset], &to.adc[offset]);
+    }
+  }
+  block.shrink({events, rows, digis});
+  return {std::move(block), locs.cabling()};
+}
+
+}  // namespace stripunpack::cpu

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "dataformats/channel_locs.hpp"
+#include "dataformats/digis.hpp"
+#include "dataformats/raw_event.hpp"
+
+namespace stripunpack::cpu {
+
+/// Decoding stores whole vectors, and may write this many elements past the last digi.
+inline constexpr std::uint32_t decode_slack = 16;
+
+/// Decodes up to `Tile::max_rows` channels, one after another, to `strips` and `adcs`. The strips of channel `i` are
+/// counted from `first_strips[i]`.
+void decode_channels(const RawEventView& raw, std::span<const ChannelPlace> places, const std::uint16_t* first_strips,
+                     std::uint16_t* strips, std::uint16_t* adcs);
+
+Digis decode(const RawEventView& raw, const ChannelLocs& locs, const Stream& stream);
+
+}  // namespace stripunpack::cpu

@@ -1,0 +1,106 @@
+#include "plugins/unpack/cpu/locate.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "plugins/unpack/cpu/crc.hpp"
+#include "plugins/unpack/rules/channel_checks.hpp"
+
+namespace stripunpack::cpu {
+namespace {
+
+class Locator {
+ public:
+  Locator(const RawEventView& raw, const CablingView& cabling, const UnpackConfig& config, const ChannelLocsView& locs,
+          const Findings<Place::host>& findings)
+      : raw_(raw),
+        cabling_(cabling),
+        policy_(config, cabling),
+        rules_(mode_rules(config.legacy)),
+        locs_(locs),
+        status_(findings.status()),
+        medians_(findings.medians()) {}
+
+  void run() {
+    std::ranges::fill(status_.channels, Reason::ok);
+    std::ranges::fill(medians_.pairs, MedianPair{});
+    std::ranges::fill(locs_.places, ChannelPlace{});
+    for (std::uint32_t i = 0; i < status_.feds.size(); ++i) status_.feds[i] = locate_fed(i / fed_count, i % fed_count);
+
+    std::uint32_t digis = 0;
+    for (std::uint32_t row = 0; row < locs_.places.size(); ++row) {
+      locs_.digi_offsets[row] = digis;
+      digis += locs_.places[row].digis();
+    }
+    locs_.digi_offsets[locs_.places.size()] = digis;
+  }
+
+ private:
+  Reason locate_fed(std::uint32_t event, std::uint32_t fed_index) {
+    const Fragment fragment = raw_.fragment(event, first_fed_id + fed_index);
+    if (!cabling_.fed_is_cabled[fed_index]) return Reason::ok;
+    if (!fragment.is_present()) return cabling_.in_module_order() ? Reason::fed_missing : Reason::ok;
+
+    FedBuffer buffer(raw_.buffer(fragment).data(), fragment.size);
+    if (const Reason fault = buffer.open(); fault != Reason::ok) return fault;
+    // The CRC goes first although it counts last, because it draws the buffer into the cache at full speed.
+    const bool crc_is_good = !policy_.config.checks_crc() || crc_matches(buffer);
+    std::array<ChannelExtent, channels_per_fed> extents;
+    WalkedFed fed{buffer, rules_[buffer.mode()], 0, extents.data()};
+    for (std::uint32_t unit = 0; unit < units_per_fed; ++unit)
+      fed.present_units |= buffer.is_present(unit) ? 1U << unit : 0;
+    const Walk walk = walk_units(buffer, fed.rule.minimum_length, fed.units_in_payload(), extents.data());
+    if (walk.fault != Reason::ok) return walk.fault;
+    if (const Reason fault = check_frame(buffer, policy_.config); fault != Reason::ok) return fault;
+    if (!crc_is_good) return Reason::bad_crc;
+    if (policy_.config.makes_full_checks()) {
+      if (const Reason fault = check_fully(fed, walk); fault != Reason::ok) return fault;
+    }
+    check_channels(fed, fragment.offset, event, fed_index * channels_per_fed);
+    return fed.rule.is_unknown ? Reason::unknown_mode_as_scope : Reason::ok;
+  }
+
+  static Reason check_fully(const WalkedFed& fed, const Walk& walk) {
+    if (walk.end != fed.buffer.payload_end()) return Reason::payload_length_mismatch;
+    Reason first = Reason::ok;
+    for (std::uint32_t unit = 0; unit < units_per_fed && first != Reason::packet_code_mismatch; ++unit) {
+      if (const Reason fault = check_unit_fully(fed, unit); fault != Reason::ok) first = fault;
+    }
+    return first;
+  }
+
+  void check_channels(const WalkedFed fed, std::uint32_t fed_offset, std::uint32_t event, std::uint32_t first_input) {
+    // Local copies, which the compiler can keep in registers across the stores of single bytes.
+    const ChannelPolicy policy = policy_;
+    const std::uint16_t* rows = &cabling_.row_of_input[first_input];
+    ChannelPlace* places = &locs_.places[event * locs_.shape.rows];
+    const std::uint32_t first = (event * input_count) + first_input;
+    for (std::uint32_t channel = 0; channel < channels_per_fed; ++channel) {
+      if (rows[channel] == CablingView::no_row) continue;
+      const CheckedChannel checked = check_channel(fed, fed_offset, channel, policy);
+      places[rows[channel]] = checked.place;
+      if (checked.reason != Reason::ok) status_.channels[first + channel] = checked.reason;
+      if (policy.config.medians) medians_.pairs[first + channel] = medians_of(fed, channel, checked.reason);
+    }
+  }
+
+  RawEventView raw_;
+  CablingView cabling_;
+  ChannelPolicy policy_;
+  ModeRules rules_;
+  ChannelLocsView locs_;
+  StatusView status_;
+  MediansView medians_;
+};
+
+}  // namespace
+
+Located locate(const RawEventView& raw, const std::shared_ptr<const Cabling>& cabling, const UnpackConfig& config,
+               const Stream& stream) {
+  HostBlock<ChannelLocsView> locs({raw.shape.events, cabling->host().shape.rows}, stream);
+  Findings<Place::host> findings(raw.shape.events, config.medians, stream);
+  Locator(raw, cabling->host(), config, locs.view(), findings).run();
+  return std::move(findings).finish<Located>(std::move(locs), cabling);
+}
+
+}  // namespace stripunpack::cpu

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <memory>
+
+#include "dataformats/raw_event.hpp"
+#include "plugins/unpack/unpack_config.hpp"
+#include "plugins/unpack/unpacked.hpp"
+
+namespace stripunpack::cpu {
+
+/// Finds and checks the channels, and sums up their digis. The result can also be uploaded, and decoded on the GPU.
+Located locate(const RawEventView& raw, const std::shared_ptr<const Cabling>& cabling, const UnpackConfig& config,
+               const Stream& stream);
+
+}  // namespace stripunpack::cpu

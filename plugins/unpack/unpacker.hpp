@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+
+#include "cuda_utils/backend.hpp"
+#include "dataformats/raw_event.hpp"
+#include "plugins/unpack/fault_tally.hpp"
+#include "plugins/unpack/unpack_config.hpp"
+#include "plugins/unpack/unpacked.hpp"
+
+namespace stripunpack {
+
+/// Turns FED buffers into digis. It knows nothing of the pipeline; use one for each stream.
+///
+/// On `cuda` a call only queues work, and its products are on the device, valid in the order of the stream. On the
+/// other back ends they are on the host at once.
+class Unpacker {
+ public:
+  Unpacker(Backend backend, const UnpackConfig& config, const Stream& stream);
+
+  Unpacked operator()(RawEvent& raw, const std::shared_ptr<const Cabling>& cabling);
+
+  /// The first step alone, for the clusterizer, which decodes by itself. Not on `reference`, which has no steps.
+  Located locate(RawEvent& raw, const std::shared_ptr<const Cabling>& cabling);
+
+  /// The faults of all calls so far.
+  FaultTally& faults() { return faults_; }
+
+ private:
+  Backend backend_;
+  UnpackConfig config_;
+  Stream stream_;
+  FaultTally faults_;
+};
+
+}  // namespace stripunpack

@@ -1,0 +1,1 @@
+stripunpack_plugin(validate SOURCES compare.cpp module.cpp)

@@ -1,0 +1,12 @@
+"""CMSSW's results for real and made-up events, where the shared folder with them is present."""
+
+import subprocess
+import sys
+
+from helpers.paths import PROGRAM
+
+
+def test_every_golden_is_reproduced(shared, backend):
+    command = [sys.executable, shared / "tools/conformance.py", PROGRAM, "--backend", backend]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
