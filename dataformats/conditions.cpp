@@ -1,6 +1,7 @@
 #include "dataformats/conditions.hpp"
 
 #include <fmt/core.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <unordered_set>
@@ -10,10 +11,20 @@
 namespace stripunpack {
 namespace {
 
+/// Clustering reads a little of every page of the noise, which small pages would make a miss in the TLB each time.
+void resize_in_huge_pages(std::vector<StripNoise>& strips, std::size_t size) {
+  constexpr std::size_t huge_page = 2U << 20U;
+  strips.reserve(size);
+  void* first = strips.data();
+  std::size_t bytes = size * sizeof(StripNoise);
+  if (std::align(huge_page, huge_page, first, bytes) != nullptr) ::madvise(first, bytes, MADV_HUGEPAGE);
+  strips.resize(size);
+}
+
 HostCalibrations arrange(const ConditionsTables& tables, const CablingView& cabling) {
   HostCalibrations arranged;
   if (tables.noise.empty()) return arranged;
-  arranged.strips.resize(tables.noise.size());
+  resize_in_huge_pages(arranged.strips, tables.noise.size());
   arranged.weights.resize(tables.connections.size() * apvs_per_channel);
   arranged.pedestals.resize(tables.pedestals.size());
   const std::unordered_set<std::int64_t> bad_modules(tables.bad_modules.begin(), tables.bad_modules.end());

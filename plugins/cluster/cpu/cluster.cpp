@@ -15,17 +15,16 @@ class Appender {
 
   void append(const Tile& tile, const TileRules& rules, LiveRuns& runs) {
     const LiveDigis live{runs.digis.data(), runs.variances.data()};
-    const auto start_of = [&](std::uint32_t run) { return static_cast<std::uint32_t>(runs.starts[run]); };
     // Local copies, which the compiler can keep in registers across the stores of single bytes.
     ClustersView columns = columns_;
     auto [clusters, amplitudes] = used_;
     // Noted for each cluster, so the last of a row stays. That saves a branch at each new module.
     std::array<std::uint32_t, Tile::max_rows> row_ends{};
     for (std::uint32_t run = 0; run < runs.runs;) {
-      Range candidate{start_of(run), start_of(run + 1)};
+      Range candidate{runs.starts[run], runs.starts[run + 1]};
       while (++run < runs.runs &&
              rules.is_bridged(live.digis[candidate.end - 1].key(), live.digis[candidate.end].key())) {
-        candidate.end = start_of(run + 1);
+        candidate.end = runs.starts[run + 1];
       }
       const ClusterSpan span = rules.judge(live, candidate);
       if (span.width == 0) continue;

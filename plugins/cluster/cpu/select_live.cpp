@@ -40,10 +40,12 @@ HWY_INLINE Ints amplitude_of(Ints adc, Floats signal, Floats weight) {
   return hn::IfThenElse(hn::Gt(adc, hn::Set(ints, 253)), adc, cut);
 }
 
-std::uint32_t keep_live(const TileDigis& digis, const TileRules& rules, const float* weights, std::int32_t* words,
-                        float* variances) {
+/// Marks a word whose digi is live, in a bit that `LiveDigi` leaves free.
+constexpr int live_shift = 17;
+
+void judge_digis(const TileDigis& digis, const TileRules& rules, const float* weights, LiveRuns& live) {
   const ClusterConfig config = rules.config();
-  std::uint32_t kept = 0;
+  auto* words = reinterpret_cast<std::int32_t*>(live.digis.data());
   for (std::uint32_t i = 0; i < digis.count; i += hn::Lanes(ints)) {
     const Ints key = load(&digis.keys[i]);
     const Ints adc = to_8_bits(load(&digis.adcs[i]), config.saturate);
@@ -51,48 +53,45 @@ std::uint32_t keep_live(const TileDigis& digis, const TileRules& rules, const fl
     // Where the sign bit flags a bad strip, nothing else that comes of the noise is used.
     const Floats noise = hn::GatherIndex(floats, &rules.strips()->signed_noise, key);
     const Floats weight = hn::GatherIndex(floats, weights, hn::ShiftRight<7>(key));
-    const auto is_bad = hn::Lt(hn::BitCast(ints, noise), hn::Zero(ints));
-    const auto is_live = hn::And(hn::FirstN(ints, digis.count - i),
-                                 hn::AndNot(is_bad, reaches(signal, noise, config.channel_threshold)));
+    const auto is_live =
+        hn::AndNot(hn::Lt(hn::BitCast(ints, noise), hn::Zero(ints)), reaches(signal, noise, config.channel_threshold));
 
-    const Ints seed =
-        hn::IfThenElseZero(reaches(signal, noise, config.seed_threshold), hn::Set(ints, LiveDigi::seed_flag));
-    const Ints word = hn::Or(hn::Or(hn::ShiftLeft<LiveDigi::key_shift>(key), seed),
-                             hn::Or(hn::ShiftLeft<LiveDigi::amplitude_shift>(amplitude_of(adc, signal, weight)), adc));
-    hn::StoreU(hn::Compress(word, is_live), ints, words + kept);
-    hn::StoreU(hn::Compress(hn::Mul(noise, noise), hn::RebindMask(floats, is_live)), floats, variances + kept);
-    kept += hn::CountTrue(ints, is_live);
+    const Ints flags =
+        hn::Or(hn::IfThenElseZero(is_live, hn::Set(ints, 1 << live_shift)),
+               hn::IfThenElseZero(reaches(signal, noise, config.seed_threshold), hn::Set(ints, LiveDigi::seed_flag)));
+    const Ints values = hn::Or(hn::ShiftLeft<LiveDigi::amplitude_shift>(amplitude_of(adc, signal, weight)), adc);
+    hn::StoreU(hn::Or(hn::Or(hn::ShiftLeft<LiveDigi::key_shift>(key), flags), values), ints, words + i);
+    hn::StoreU(hn::Mul(noise, noise), floats, &live.variances[i]);
   }
-  return kept;
 }
 
-HWY_INLINE Ints keys_at(const std::int32_t* words) {
-  const hn::RebindToUnsigned<decltype(ints)> bits;
-  return hn::BitCast(ints, hn::ShiftRight<LiveDigi::key_shift>(hn::BitCast(bits, hn::LoadU(ints, words))));
-}
-
-std::uint32_t find_runs(const std::int32_t* words, std::uint32_t count, std::int32_t* starts) {
-  starts[0] = 0;
-  std::uint32_t runs = count == 0 ? 0 : 1;
-  for (std::uint32_t i = 1; i < count; i += hn::Lanes(ints)) {
-    const Ints key = keys_at(words + i);
-    const auto follows = hn::AndNot(hn::Eq(hn::And(key, hn::Set(ints, strips_per_channel - 1)), hn::Zero(ints)),
-                                    hn::Eq(key, hn::Add(keys_at(words + i - 1), hn::Set(ints, 1))));
-    const auto begins = hn::AndNot(follows, hn::FirstN(ints, count - i));
-    hn::StoreU(hn::Compress(hn::Add(hn::Iota(ints, 0), hn::Set(ints, static_cast<std::int32_t>(i))), begins), ints,
-               starts + runs);
-    runs += hn::CountTrue(ints, begins);
+/// Drops the digis that are not live and notes the runs, without a branch.
+void close_gaps(std::uint32_t count, LiveRuns& live) {
+  std::size_t kept = 0;
+  std::size_t runs = 0;
+  std::uint32_t follower = ~0U;  // the key that would continue the run
+  for (std::uint32_t i = 0; i < count; ++i) {
+    const LiveDigi digi = live.digis[i];
+    const std::uint32_t is_live = digi.word >> live_shift & 1U;
+    live.digis[kept] = digi;
+    live.variances[kept] = live.variances[i];
+    live.starts[runs] = kept;
+    runs += is_live & static_cast<std::uint32_t>(digi.key() != follower);
+    kept += is_live;
+    // After a digi that is not live, or the last strip of a channel, this is no key that can still come.
+    follower = (digi.key() & ~0xFFU) | ((digi.key() + is_live) & 0xFFU);
   }
-  starts[runs] = static_cast<std::int32_t>(count);
-  return runs;
+  live.starts[runs] = kept;
+  live.runs = runs;
 }
 
 }  // namespace
 
 void select_live(TileDigis& digis, const TileRules& rules, const float* weights, LiveRuns& live) {
   std::fill_n(&digis.keys[digis.count], decode_slack, 0);  // the spare lanes gather too
-  auto* words = reinterpret_cast<std::int32_t*>(live.digis.data());
-  live.runs = find_runs(words, keep_live(digis, rules, weights, words, live.variances.data()), live.starts.data());
+  for (std::uint32_t i = 0; i < digis.count; i += 2) __builtin_prefetch(&rules.strips()[digis.keys[i]]);
+  judge_digis(digis, rules, weights, live);
+  close_gaps(digis.count, live);
 }
 
 }  // namespace stripunpack::cpu::HWY_NAMESPACE

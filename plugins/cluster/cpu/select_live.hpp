@@ -11,7 +11,7 @@ namespace stripunpack::cpu {
 /// The live digis of a tile, in *runs* of neighbouring strips of one channel.
 struct LiveRuns {
   std::uint32_t runs = 0;
-  std::array<std::int32_t, TileDigis::capacity> starts{};  ///< of each run, and the end of the last
+  std::array<std::uint16_t, TileDigis::capacity> starts{};  ///< of each run, and the end of the last
   std::array<LiveDigi, TileDigis::capacity> digis{};
   std::array<float, TileDigis::capacity> variances{};
 };

@@ -29,7 +29,7 @@ void TileDigis::decode(const RawEventView& raw, const ChannelLocsView& locs, std
   const std::uint32_t first = (event * locs.shape.rows) + tile.first_row;
   const std::span places(&locs.places[first], tile.rows);
   count = locs.digi_offsets[first + tile.rows] - locs.digi_offsets[first];
-  std::ranges::transform(places, kinds.begin(), &ChannelPlace::kind);
+  std::ranges::transform(places, kinds.begin(), [](ChannelPlace place) { return place.kind(); });
   decode_channels(raw, places, first_keys.data(), keys.data(), adcs.data());
 }
 

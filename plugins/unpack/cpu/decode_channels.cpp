@@ -49,25 +49,37 @@ std::uint32_t stage_channel(const RawEventView& raw, ChannelPlace place, std::ui
   return bytes;
 }
 
-/// A group takes one store to each column, of a whole vector; the next group overwrites what was too much.
-void decode_8_bit_groups(const std::uint8_t* stream, ChannelPlace place, std::uint32_t first_strip,
-                         std::uint16_t* HWY_RESTRICT strips, std::uint16_t* HWY_RESTRICT adcs) {
+/// A channel of 8-bit groups, in stream order.
+struct Staged {
+  const std::uint8_t* groups;
+  std::uint32_t end;  ///< of its digis, among those of all channels
+  std::uint16_t first_strip;
+  std::uint16_t factor;
+};
+
+/// One loop over the groups of all channels, which steps to the next channel without a branch. A group takes one store
+/// to each column, of a whole vector; the next group overwrites what was too much.
+void decode_groups(const Staged* channel, std::uint32_t done, std::uint32_t end, std::uint16_t* HWY_RESTRICT strips,
+                   std::uint16_t* HWY_RESTRICT adcs) {
   const hn::CappedTag<std::uint16_t, decode_slack> d;
   const hn::Rebind<std::uint8_t, decltype(d)> narrow;
-  const auto factor = hn::Set(d, 1U << static_cast<unsigned>(place.packing()));
   const auto steps = hn::Iota(d, 0);
-  for (std::uint32_t done = 0; done < place.digis();) {
-    const std::uint32_t first = first_strip + stream[0];
-    const std::uint32_t count = std::min(group_size(stream[1]), place.digis() - done);
-    stream += fed::group_header_bytes;
+  for (const std::uint8_t* group = channel->groups; done < end;) {
+    const std::uint32_t first = channel->first_strip + group[0];
+    const std::uint32_t size = group_size(group[1]);
+    const std::uint32_t stop = std::min(done + size, channel->end);
+    const std::uint8_t* values = group + fed::group_header_bytes;
     std::uint32_t i = 0;
     do {
       hn::StoreU(hn::Add(steps, hn::Set(d, first + i)), d, strips + done + i);
-      hn::StoreU(hn::Mul(hn::PromoteTo(d, hn::LoadU(narrow, stream + i)), factor), d, adcs + done + i);
+      hn::StoreU(hn::Mul(hn::PromoteTo(d, hn::LoadU(narrow, values + i)), hn::Set(d, channel->factor)), d,
+                 adcs + done + i);
       i += hn::Lanes(d);
-    } while (i < count);
-    stream += count;
-    done += count;
+    } while (HWY_UNLIKELY(done + i < stop));
+    const auto was_last = static_cast<std::ptrdiff_t>(done + size >= channel->end);
+    group = values + size + ((channel[1].groups - (values + size)) & -was_last);
+    channel += was_last;
+    done = stop;
   }
 }
 
@@ -75,30 +87,35 @@ void decode_8_bit_groups(const std::uint8_t* stream, ChannelPlace place, std::ui
 
 void decode_channels(const RawEventView& raw, std::span<const ChannelPlace> places, const std::uint16_t* first_strips,
                      std::uint16_t* strips, std::uint16_t* adcs) {
-  // All channels are staged before any is decoded. Their cache misses then overlap, and no load waits for a store.
-  std::array<std::uint8_t, std::size_t{Tile::max_rows} * most_staged_bytes> stage;
-  std::array<const std::uint8_t*, Tile::max_rows> staged;
   std::array<std::uint8_t, Tile::max_rows> busy;
   std::uint32_t busy_count = 0;
   for (std::uint32_t i = 0; i < places.size(); ++i) {
     busy[busy_count] = i;
     busy_count += places[i] != ChannelPlace{} ? 1 : 0;
   }
-  std::uint8_t* next = stage.data();
-  for (const std::uint32_t i : std::span(busy).first(busy_count)) {
-    staged[i] = next + (places[i].position() % fed::word_bytes);
-    if (is_8_bit_groups(places[i])) next += stage_channel(raw, places[i], next);
-  }
 
-  for (const std::uint32_t i : std::span(busy).first(busy_count)) {
-    const ChannelPlace place = places[i];
-    if (is_8_bit_groups(place)) {
-      decode_8_bit_groups(staged[i], place, first_strips[i], strips, adcs);
-    } else {
-      decode_serially(raw.bytes.data(), place, first_strips[i], strips, adcs);
+  // Channels are staged before any is decoded. Their cache misses then overlap, and no load waits for a store.
+  std::array<std::uint8_t, std::size_t{Tile::max_rows} * most_staged_bytes> stage;
+  std::array<Staged, Tile::max_rows + 1> staged;
+  std::uint32_t done = 0;
+  for (std::uint32_t next = 0; next < busy_count;) {
+    std::uint8_t* free = stage.data();
+    std::uint32_t count = 0;
+    std::uint32_t end = done;
+    for (; next < busy_count && is_8_bit_groups(places[busy[next]]); ++next) {
+      const ChannelPlace place = places[busy[next]];
+      end += place.digis();
+      staged[count++] = {free + (place.position() % fed::word_bytes), end, first_strips[busy[next]],
+                         static_cast<std::uint16_t>(1U << static_cast<unsigned>(place.packing()))};
+      free += stage_channel(raw, place, free);
     }
-    strips += place.digis();
-    adcs += place.digis();
+    staged[count] = {free};
+    decode_groups(staged.data(), done, end, strips, adcs);
+    done = end;
+    for (; next < busy_count && !is_8_bit_groups(places[busy[next]]); ++next) {
+      decode_serially(raw.bytes.data(), places[busy[next]], first_strips[busy[next]], strips + done, adcs + done);
+      done += places[busy[next]].digis();
+    }
   }
 }
 

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
 #include "plugins/unpack/cpu/crc.hpp"
-#include "plugins/unpack/rules/channel_checks.hpp"
+#include "plugins/unpack/cpu/plain_channels.hpp"
 
 namespace stripunpack::cpu {
 namespace {
@@ -75,12 +76,24 @@ class Locator {
     const std::uint16_t* rows = &cabling_.row_of_input[first_input];
     ChannelPlace* places = &locs_.places[event * locs_.shape.rows];
     const std::uint32_t first = (event * input_count) + first_input;
+    const PlainChannels plain(fed, policy.config);
+    const std::uint32_t header_bytes = fed.rule.header_bytes;
     for (std::uint32_t channel = 0; channel < channels_per_fed; ++channel) {
       if (rows[channel] == CablingView::no_row) continue;
-      const CheckedChannel checked = check_channel(fed, fed_offset, channel, policy);
-      places[rows[channel]] = checked.place;
-      if (checked.reason != Reason::ok) status_.channels[first + channel] = checked.reason;
-      if (policy.config.medians) medians_.pairs[first + channel] = medians_of(fed, channel, checked.reason);
+      Reason reason = Reason::ok;
+      if (plain.is_plain(channel)) {
+        const auto [position, length] = fed.extents[channel];
+        const ChannelPlace place(fed_offset + position + header_bytes, length - header_bytes, plain.digis(channel),
+                                 ChannelKind::zero_suppressed, fed.rule.packing, fed.buffer.flip());
+        // Whether a channel is empty cannot be predicted, so a mask stands in for the branch.
+        places[rows[channel]] = std::bit_cast<ChannelPlace>(std::bit_cast<std::uint64_t>(place) &
+                                                            -static_cast<std::uint64_t>(length != header_bytes));
+      } else {
+        const CheckedChannel checked = check_channel(fed, fed_offset, channel, policy);
+        places[rows[channel]] = checked.place;
+        status_.channels[first + channel] = reason = checked.reason;
+      }
+      if (policy.config.medians) medians_.pairs[first + channel] = medians_of(fed, channel, reason);
     }
   }
 

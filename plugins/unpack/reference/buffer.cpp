@@ -35,14 +35,17 @@ std::size_t minimum_length(Mode mode) {
   }
 }
 
-constexpr auto crc_table = [] {
-  std::array<std::uint16_t, 256> table{};
-  for (std::uint32_t byte = 0; byte < table.size(); ++byte) {
+/// `crc_tables[n][byte]` is the CRC of that byte with `n` zero bytes after it.
+constexpr auto crc_tables = [] {
+  std::array<std::array<std::uint16_t, 256>, word_bytes> tables{};
+  for (std::uint32_t byte = 0; byte < 256; ++byte) {
     std::uint32_t crc = byte << 8U;
-    for (int bit = 0; bit < 8; ++bit) crc = (crc << 1U) ^ ((crc & 0x8000U) != 0 ? fed::crc_polynomial : 0);
-    table[byte] = crc;
+    for (auto& table : tables) {
+      for (int bit = 0; bit < 8; ++bit) crc = (crc << 1U) ^ ((crc & 0x8000U) != 0 ? fed::crc_polynomial : 0);
+      table[byte] = crc;
+    }
   }
-  return table;
+  return tables;
 }();
 
 bool bit(std::uint32_t mask, std::uint32_t index) { return (mask >> index & 1U) != 0; }
@@ -126,9 +129,10 @@ std::uint16_t Buffer::crc() const {
   const std::size_t words = normal_.size() / word_bytes;
   std::uint16_t crc = fed::crc_start;
   for (std::size_t index = 0; index < words; ++index) {
-    const std::uint64_t value = index + 1 == words ? word(index) & ~fed::trailer::Crc::mask : word(index);
-    for (int shift = 56; shift >= 0; shift -= 8)
-      crc = (crc << 8U) ^ crc_table[((crc >> 8U) ^ (value >> shift)) & 0xFFU];
+    std::uint64_t value = index + 1 == words ? word(index) & ~fed::trailer::Crc::mask : word(index);
+    value ^= std::uint64_t{crc} << 48U;
+    crc = 0;
+    for (std::uint32_t byte = 0; byte < word_bytes; ++byte) crc ^= crc_tables[byte][value >> (8 * byte) & 0xFFU];
   }
   return crc;
 }
@@ -189,8 +193,7 @@ Reason Buffer::status_bits(std::uint32_t channel) const {
   const Bytes header = unit_header(channel / channels_per_unit);
   const std::uint32_t width = has_full_debug_header() ? fed::full_debug::status_bits : fed::apv_error::status_bits;
   const std::uint32_t lowest = width * (channels_per_unit - 1 - (channel % channels_per_unit));
-  std::uint32_t status = 0;
-  for (std::uint32_t i = 0; i < width; ++i) status |= (bit(header[(lowest + i) / 8], (lowest + i) % 8) ? 1U : 0U) << i;
+  const std::uint32_t status = (header[lowest / 8] + (256U * header[(lowest + width - 1) / 8])) >> (lowest % 8);
 
   const auto lacks = [&](std::uint32_t bits) { return (status & bits) != bits; };
   if (!has_full_debug_header()) return lacks(fed::apv_error::good) ? Reason::apv_flag : Reason::ok;

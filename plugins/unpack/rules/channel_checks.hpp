@@ -114,9 +114,7 @@ struct ChannelPolicy {
 /// Why the headers say to drop a channel, or `ok`.
 STRIPUNPACK_HD Reason channel_status(const WalkedFed& fed, std::uint32_t channel, const UnpackConfig& config) {
   const std::uint32_t unit = channel / channels_per_unit;
-  const std::uint32_t usable =
-      fed.units_in_payload() & ~(config.apve_check ? fed.buffer.units_with_address_error() : 0);
-  if ((usable >> unit & 1U) != 0) return fed.buffer.status_bits(unit, channel % channels_per_unit);
+  if ((fed.usable_units(config) >> unit & 1U) != 0) return fed.buffer.status_bits(unit, channel % channels_per_unit);
   if ((fed.present_units >> unit & 1U) == 0) return Reason::fe_absent;
   return (fed.units_in_payload() >> unit & 1U) == 0 ? Reason::fe_disabled : Reason::fe_address_error;
 }

@@ -73,6 +73,17 @@ class FedBuffer {
     return fed::tracker_header::AddressGoodMask::of(~tracker_);
   }
 
+  /// Whether all status bits of a unit are set.
+  STRIPUNPACK_HD bool has_only_good_status(std::uint32_t unit) const {
+    if (has_full_debug_header()) {
+      const std::uint32_t first_word = (fed::fe_header_offset + (unit * fed::full_debug::unit_bytes)) / fed::word_bytes;
+      return ~normal_inner(received_word(first_word)) == 0 &&
+             (~normal_inner(received_word(first_word + 1)) & 0xFFU) == 0;
+    }
+    const std::uint32_t offset = unit * fed::apv_error::unit_bytes;
+    return (fe_header_pair(offset) & fe_header_pair(offset + 1)) == 0xFFFF;
+  }
+
   /// What the status bits in the FE header say of a channel.
   STRIPUNPACK_HD Reason status_bits(std::uint32_t unit, std::uint32_t place) const {
     namespace debug = fed::full_debug;

@@ -71,6 +71,10 @@ struct WalkedFed {
   const ChannelExtent* extents;  ///< 96; only those of units in the payload are written
 
   STRIPUNPACK_HD std::uint32_t units_in_payload() const { return present_units & buffer.enabled_units(); }
+  /// The units whose channels are judged one by one.
+  STRIPUNPACK_HD std::uint32_t usable_units(const UnpackConfig& config) const {
+    return units_in_payload() & ~(config.apve_check ? buffer.units_with_address_error() : 0);
+  }
   /// 0 for a channel that is too short to have one.
   STRIPUNPACK_HD std::uint32_t packet_code(ChannelExtent channel) const {
     return channel.length > fed::packet_code_offset ? buffer.byte_at(channel.position + fed::packet_code_offset) : 0;
