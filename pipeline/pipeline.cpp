@@ -15,8 +15,8 @@ namespace {
 std::unique_ptr<Component> make_component(const Section& section, Registry& registry) {
   const ComponentType* type = registry.find(section.type);
   if (type == nullptr) {
-    section.reject(
-        "", fmt::format("no plugin has the type '{}'; {}", section.type, suggest(section.type, registry.type_names())));
+    section.reject("", fmt::format("no plugin, built in or on STRIPUNPACK_PLUGIN_PATH, has the type '{}'; {}",
+                                   section.type, suggest(section.type, registry.type_names())));
   }
   std::unique_ptr<Component> component = type->make();
   Parameters parameters;

@@ -6,12 +6,10 @@
 #include <vector>
 
 #include "cuda_utils/kernel_attributes.hpp"
+#include "include/stripunpack/plugin_entry.hpp"
 #include "pipeline/component.hpp"
 
 namespace stripunpack {
-
-/// Raised whenever a plugin built before could no longer be loaded safely.
-inline constexpr int plugin_interface_version = 1;
 
 /// What `type:` can name in a configuration.
 struct ComponentType {
@@ -36,17 +34,4 @@ struct Plugin {
   }
 };
 
-/// What a plugin's one exported function returns. This layout never changes, so the version can always be read.
-struct PluginEntry {
-  int interface_version;
-  void (*describe)(Plugin&);
-};
-
 }  // namespace stripunpack
-
-/// Makes a shared library a plugin. `describe` is a function that fills in a `Plugin`.
-#define STRIPUNPACK_PLUGIN(describe)                                                                  \
-  extern "C" const ::stripunpack::PluginEntry* stripunpack_plugin() {                                 \
-    static const ::stripunpack::PluginEntry entry{::stripunpack::plugin_interface_version, describe}; \
-    return &entry;                                                                                    \
-  }

@@ -7,6 +7,8 @@
 #include <cstdlib>
 #include <sstream>
 
+#include "support/log.hpp"
+
 namespace stripunpack {
 namespace {
 
@@ -14,15 +16,20 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view file_prefix = "libstripunpack_";
 
-std::vector<fs::path> plugin_folders() {
+std::vector<fs::path> listed_folders() {
   std::vector<fs::path> folders;
   const char* listed = std::getenv("STRIPUNPACK_PLUGIN_PATH");  // NOLINT(concurrency-mt-unsafe): we never set one
   std::istringstream list(listed == nullptr ? "" : listed);
-  for (std::string folder; std::getline(list, folder, ':');) folders.emplace_back(folder);
-  Dl_info core{};
-  ::dladdr(reinterpret_cast<const void*>(&plugin_folders), &core);
-  folders.push_back(fs::path(core.dli_fname).parent_path() / "stripunpack");
+  for (std::string folder; std::getline(list, folder, ':');) {
+    if (!folder.empty()) folders.emplace_back(folder);
+  }
   return folders;
+}
+
+fs::path built_in_folder() {
+  Dl_info core{};
+  ::dladdr(reinterpret_cast<const void*>(&built_in_folder), &core);
+  return fs::path(core.dli_fname).parent_path() / "stripunpack";
 }
 
 }  // namespace
@@ -36,15 +43,26 @@ std::vector<Parameter> ComponentType::parameters() const {
 }
 
 Registry::Registry() {
-  for (const fs::path& folder : plugin_folders()) {
-    std::error_code missing;
-    for (const fs::directory_entry& entry : fs::directory_iterator(folder, missing)) {
+  std::vector<std::string> foreign;
+  std::vector<fs::path> folders = listed_folders();
+  folders.insert(folders.begin(), built_in_folder());
+  for (const fs::path& folder : folders) {
+    std::error_code error;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
       const fs::path& file = entry.path();
       const std::string stem = file.stem();
-      if (stem.starts_with(file_prefix) && file.extension() == ".so")
-        unloaded_.emplace(stem.substr(file_prefix.size()), file);
+      if (!stem.starts_with(file_prefix) || file.extension() != ".so") continue;
+      const auto [known, is_new] = unloaded_.emplace(stem.substr(file_prefix.size()), file);
+      if (!is_new && !fs::equivalent(known->second, file)) {
+        throw ConfigError(
+            fmt::format("the plugin {} exists twice: {} and {}", known->first, known->second.string(), file.string()));
+      }
+      if (is_new && folder != folders.front()) foreign.push_back(known->first);
     }
+    if (error) log::warn(fmt::format("cannot look for plugins in {}: {}", folder.string(), error.message()));
   }
+  // Other people's plugins are loaded at once, so that a type of theirs is never silently hidden by one of ours.
+  for (const std::string& name : foreign) load(name);
 }
 
 void Registry::add(Plugin plugin) {

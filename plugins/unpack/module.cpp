@@ -13,12 +13,7 @@ class Unpack final : public Producer {
   void declare(Parameters& parameters) override {
     parameters.text("input", input_, "what delivers the raw events");
     declare_backend(parameters, asked_backend_, "another back end for this module than the job's");
-    parameters.choice("reader", config_.reader, {"digi", "cluster"},
-                      "whose decisions to follow: offline's or the trigger's");
-    parameters.flag("crc", config_.crc, "check the CRC (digi reader)");
-    parameters.flag("full_checks", config_.full_checks,
-                    "also check payload length, packet codes and unit lengths (digi reader)");
-    declare_reading(parameters, config_);
+    declare_unpacking(parameters, config_);
     parameters.flag("medians", config_.medians, "also give the common-mode medians");
     parameters.flag("cabling", uses_cabling_,
                     "follow the cabling, if the pipeline has conditions; else give all inputs in FED order");

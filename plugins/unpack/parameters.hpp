@@ -11,4 +11,13 @@ inline void declare_reading(Parameters& parameters, UnpackConfig& config) {
   parameters.flag("legacy", config.legacy, "read the modes as early firmware numbered them");
 }
 
+inline void declare_unpacking(Parameters& parameters, UnpackConfig& config) {
+  parameters.choice("reader", config.reader, {"digi", "cluster"},
+                    "whose decisions to follow: offline's or the trigger's");
+  parameters.flag("crc", config.crc, "check the CRC (digi reader)");
+  parameters.flag("full_checks", config.full_checks,
+                  "also check payload length, packet codes and unit lengths (digi reader)");
+  declare_reading(parameters, config);
+}
+
 }  // namespace stripunpack
