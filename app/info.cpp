@@ -1,9 +1,9 @@
 #include <fmt/format.h>
-#include <hwy/targets.h>
 
 #include "app/commands.hpp"
 #include "app/job_flags.hpp"
 #include "cuda_utils/context.hpp"
+#include "plugins/unpack/cpu/decode.hpp"
 #include "support/output_file.hpp"
 
 namespace stripunpack {
@@ -44,11 +44,9 @@ std::string describe_kernels(Registry& registry) {
 }
 
 std::string describe_build(Registry& registry, int device) {
-  const std::int64_t targets = hwy::SupportedTargets() & HWY_TARGETS;
   std::string text = fmt::format("stripunpack {}, built with compiler {}, {} CUDA\n\n", STRIPUNPACK_VERSION,
                                  __VERSION__, with_cuda ? "with" : "without");
-  text +=
-      fmt::format("back end reference: usable\nback end cpu: usable, with {}\n", hwy::TargetName(targets & -targets));
+  text += fmt::format("back end reference: usable\nback end cpu: usable, with {}\n", cpu::instruction_set());
   try {
     const Context context({.device = device});
     text += fmt::format("back end cuda: usable, on GPU {} ({})\n\n{}", device, context.device_name(),

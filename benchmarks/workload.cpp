@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "dataformats/raw_event_builder.hpp"
 #include "plugins/conditions/read_conditions.hpp"
 #include "plugins/replay/event_file.hpp"
 #include "plugins/validate/compare.hpp"
@@ -39,20 +38,6 @@ void expect_equal(const T& got, std::uint32_t event, const T& expected) {
 }
 
 }  // namespace
-
-RawEvent gather_events(const std::vector<FedBuffers>& events, std::uint64_t first, std::size_t count,
-                       const Stream& stream) {
-  std::size_t room = 0;
-  for (std::uint64_t i = first; i < first + count; ++i) {
-    for (const auto& [id, bytes] : events[i % events.size()]) room += RawEventBuilder::room_for(bytes.size());
-  }
-  RawEventBuilder builder(count, room, stream);
-  for (std::uint64_t i = first; i < first + count; ++i) {
-    builder.begin_event();
-    for (const auto& [id, bytes] : events[i % events.size()]) builder.add(id, bytes);
-  }
-  return std::move(builder).finish();
-}
 
 Workload::Workload(const std::string& file, const std::string& conditions_file, const Context& context)
     : stream_(context.make_stream()), conditions_file_(conditions_file) {

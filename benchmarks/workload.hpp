@@ -9,16 +9,10 @@
 #include <vector>
 
 #include "cuda_utils/context.hpp"
+#include "dataformats/fed_buffers.hpp"
 #include "plugins/cluster/clusterizer.hpp"
 
 namespace stripunpack::bench {
-
-/// An event as a framework has it: a pageable buffer for each FED.
-using FedBuffers = std::vector<std::pair<std::uint32_t, std::vector<std::uint8_t>>>;
-
-/// Gathers `count` events from `first` on, going round in `events`.
-RawEvent gather_events(const std::vector<FedBuffers>& events, std::uint64_t first, std::size_t count,
-                       const Stream& stream);
 
 enum class Chain : std::uint8_t {
   unpack,   ///< digis and status, with the CRC

@@ -8,3 +8,8 @@ get_property(plugins GLOBAL PROPERTY stripunpack_plugins)
 target_link_libraries(stripunpack_tests PRIVATE ${plugins} hwy::hwy GTest::gmock GTest::gtest_main)
 target_compile_options(stripunpack_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)  # it halves the time to compile them
 add_test(NAME stripunpack_tests COMMAND stripunpack_tests)
+
+# A plugin from outside, which the program finds through STRIPUNPACK_PLUGIN_PATH.
+add_library(stripunpack_tamper MODULE plugins/validate/tamper_plugin.cpp)
+target_link_libraries(stripunpack_tamper PRIVATE stripunpack_core)
+set_target_properties(stripunpack_tamper PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/test-plugins)

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "dataformats/raw_event_builder.hpp"
+#include "dataformats/fed_buffers.hpp"
 #include "plugins/generate/damage.hpp"
 #include "plugins/generate/detector.hpp"
 #include "plugins/generate/pack_channel.hpp"
@@ -90,18 +90,12 @@ std::vector<std::uint8_t> simulate_fed(const SimulatorConfig& config, std::uint6
 
 RawEvent simulate_events(const SimulatorConfig& config, std::uint64_t first, std::uint32_t count,
                          const Stream& stream) {
-  std::vector<std::vector<std::uint8_t>> buffers;
-  std::size_t room = 0;
-  for (std::uint64_t i = 0; i < std::uint64_t{count} * config.feds; ++i) {
-    buffers.push_back(simulate_fed(config, first + (i / config.feds), first_fed_id + (i % config.feds)));
-    room += RawEventBuilder::room_for(buffers.back().size());
+  std::vector<FedBuffers> events(count);
+  for (std::uint32_t i = 0; i < count; ++i) {
+    for (std::uint32_t id = first_fed_id; id < first_fed_id + config.feds; ++id)
+      events[i].emplace_back(id, simulate_fed(config, first + i, id));
   }
-  RawEventBuilder builder(count, room, stream);
-  for (std::size_t event = 0; event < count; ++event) {
-    builder.begin_event();
-    for (std::uint32_t i = 0; i < config.feds; ++i) builder.add(first_fed_id + i, buffers[(event * config.feds) + i]);
-  }
-  return std::move(builder).finish();
+  return gather_events(events, 0, count, stream);
 }
 
 }  // namespace stripunpack

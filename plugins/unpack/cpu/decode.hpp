@@ -17,6 +17,9 @@ inline constexpr std::uint32_t decode_slack = 16;
 void decode_channels(const RawEventView& raw, std::span<const ChannelPlace> places, const std::uint16_t* first_strips,
                      std::uint16_t* strips, std::uint16_t* adcs);
 
+/// The name of the instruction set that is in use.
+const char* instruction_set();
+
 Digis decode(const RawEventView& raw, const ChannelLocs& locs, const Stream& stream);
 
 }  // namespace stripunpack::cpu

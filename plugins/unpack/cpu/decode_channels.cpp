@@ -119,6 +119,8 @@ void decode_channels(const RawEventView& raw, std::span<const ChannelPlace> plac
   }
 }
 
+const char* instruction_set() { return hwy::TargetName(HWY_TARGET); }
+
 }  // namespace stripunpack::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -126,6 +128,9 @@ HWY_AFTER_NAMESPACE();
 namespace stripunpack::cpu {
 
 HWY_EXPORT(decode_channels);
+HWY_EXPORT(instruction_set);
+
+const char* instruction_set() { return HWY_DYNAMIC_DISPATCH(instruction_set)(); }
 
 void decode_channels(const RawEventView& raw, std::span<const ChannelPlace> places, const std::uint16_t* first_strips,
                      std::uint16_t* strips, std::uint16_t* adcs) {
