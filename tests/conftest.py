@@ -6,6 +6,8 @@ import subprocess
 import pytest
 from helpers.paths import PROGRAM, SHARED
 
+pytest_plugins = ["helpers.installed"]
+
 
 @pytest.fixture
 def stripunpack(tmp_path):

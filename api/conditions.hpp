@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "dataformats/conditions.hpp"
+#include "include/stripunpack/embed.hpp"
+
+namespace stripunpack {
+
+struct api::Conditions::State {
+  State(ConditionsTables given, std::optional<int> given_device, Stream given_stream);
+
+  /// Kept to cut regions from, as gains cannot be recovered exactly from their reciprocals.
+  ConditionsTables tables;
+  std::optional<int> device;
+  Stream stream;
+  stripunpack::Conditions conditions;
+  /// For each row of the cabling, its row in `tables`.
+  std::vector<std::uint16_t> table_rows;
+};
+
+}  // namespace stripunpack

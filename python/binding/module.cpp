@@ -1,0 +1,170 @@
+// stripunpack._core, which only the package itself uses. Its types are in _core.pyi.
+
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include <future>
+
+#include "include/stripunpack/reader.hpp"
+#include "pipeline/yaml.hpp"
+#include "python/binding/arrays.hpp"
+#include "python/binding/running.hpp"
+
+namespace stripunpack::python {
+namespace {
+
+using Path = std::filesystem::path;
+using Bytes = nb::ndarray<const std::uint8_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
+
+template <class Work>
+auto without_gil(Work work) {
+  const nb::gil_scoped_release released;
+  return work();
+}
+
+void translate(const std::exception_ptr& thrown, void* /*payload*/) {
+  const auto raise = [](const char* name, const Error& error) {
+    PyErr_SetObject(nb::module_::import_("stripunpack._errors").attr(name).ptr(),
+                    nb::steal(PyUnicode_DecodeFSDefault(error.what())).ptr());
+  };
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const ConfigError& error) {
+    raise("ConfigError", error);
+  } catch (const FileError& error) {
+    raise("FileError", error);
+  } catch (const DeviceError& error) {
+    raise("DeviceError", error);
+  }
+}
+
+nb::tuple to_tuple(const api::EventId& id) { return nb::make_tuple(id.index, id.run, id.lumi, id.event); }
+
+nb::object to_arrays(api::Result result, std::optional<int> device) {
+  return nb::cast(new Arrays(std::move(result), device), nb::rv_policy::take_ownership);
+}
+
+std::optional<nb::tuple> next_event(api::Reader& reader) {
+  const std::optional<api::Event> event = without_gil([&] { return reader.next(); });
+  if (!event) return std::nullopt;
+  using Owner = decltype(event->bytes);
+  const nb::capsule owner(new Owner(event->bytes), [](void* held) noexcept { delete static_cast<Owner*>(held); });
+  const nb::dict feds;
+  for (const auto& [id, bytes] : event->feds) {
+    if (feds.contains(id)) continue;
+    feds[nb::int_(id)] = nb::ndarray<nb::numpy, const std::uint8_t>(bytes.data(), {bytes.size()}, owner);
+  }
+  return nb::make_tuple(to_tuple(event->id), feds);
+}
+
+nb::object process(api::Processor& processor, const std::map<std::int64_t, Bytes>& buffers,
+                   std::optional<api::Conditions> conditions, std::optional<int> device) {
+  std::vector<api::Fed> feds;
+  feds.reserve(buffers.size());
+  for (const auto& [id, bytes] : buffers) feds.push_back({id, {bytes.data(), bytes.size()}});
+  const auto run = [&] {
+    const auto done = std::make_shared<std::promise<std::exception_ptr>>();
+    auto outcome = done->get_future();
+    processor.acquire(feds, {.conditions = std::move(conditions), .copy_to_host = !device},
+                      [done](const std::exception_ptr& failure) { done->set_value(failure); });
+    if (const std::exception_ptr failure = outcome.get()) std::rethrow_exception(failure);
+    return processor.produce();
+  };
+  return to_arrays(without_gil(run), device);
+}
+
+std::optional<nb::tuple> next_delivery(Running& running) {
+  do {
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+  } while (!without_gil([&] { return running.wait_for(std::chrono::milliseconds(50)); }));
+  const std::optional<Delivery> delivery = running.take();
+  if (!delivery) return std::nullopt;
+  return nb::make_tuple(to_tuple(delivery->id), to_arrays(delivery->result, running.device()));
+}
+
+void bind_events(nb::module_& module) {
+  nb::class_<api::Context>(module, "Context")
+      .def(
+          "__init__",
+          [](api::Context* self, std::string backend, int device) {
+            new (self) api::Context({.backend = std::move(backend), .device = device});
+          },
+          WithoutGil())
+      .def("backend", &api::Context::backend);
+
+  nb::class_<api::Conditions>(module, "Conditions")
+      .def(nb::init<const api::Context&, Path>(), WithoutGil())
+      .def(
+          "only",
+          [](const api::Conditions& self, std::vector<std::uint32_t> feds, std::vector<std::uint32_t> detids) {
+            return self.only({std::move(feds), std::move(detids)});
+          },
+          WithoutGil());
+
+  nb::class_<api::Reader>(module, "Reader")
+      .def(nb::init<Path>(), WithoutGil())
+      .def("next", next_event)
+      .def("skip", &api::Reader::skip, WithoutGil());
+
+  using Step = std::optional<api::Settings>;
+  nb::class_<api::Processor>(module, "Processor")
+      .def("__init__",
+           [](api::Processor* self, const api::Context& context, Step unpack, Step cluster) {
+             new (self) api::Processor(context, {std::move(unpack), std::move(cluster)});
+           })
+      .def("process", process);
+}
+
+void bind_results(nb::module_& module) {
+  module.def("reason_name", api::reason_name);
+  nb::class_<Arrays>(module, "Arrays")
+      .def("layout", &Arrays::layout)
+      .def("digis", &Arrays::digis)
+      .def("clusters", &Arrays::clusters)
+      .def("status", &Arrays::status)
+      .def("lost_modules", [](const Arrays& self) {
+        std::map<std::uint32_t, std::string_view> lost;
+        for (const auto& [detid, reason] : self.result().lost_modules()) lost[detid] = api::reason_name(reason);
+        return lost;
+      });
+}
+
+void bind_pipelines(nb::module_& module) {
+  nb::class_<Config>(module, "Config")
+      .def_static("read", [](const Path& path) { return read_config(path); })
+      .def_static("parse", parse_config)
+      .def("assign", apply_assignment)
+      .def("to_yaml", to_yaml)
+      .def("replay", [](Config& self, const std::vector<Path>& files) {
+        if (self.source.type != "replay") self.source = {.name = self.source.name, .type = "replay"};
+        self.source.set_list("files", {files.begin(), files.end()});
+      });
+
+  nb::class_<Running>(module, "Running")
+      .def(
+          "__init__",
+          [](Running* self, const Config& config, std::optional<std::string> wanted, bool on_gpu) {
+            new (self) Running(config, std::move(wanted), on_gpu ? Place::device : Place::host);
+          },
+          WithoutGil())
+      .def("next", next_delivery)
+      .def("summary", &Running::summary)
+      .def("stop", &Running::stop, WithoutGil());
+}
+
+}  // namespace
+}  // namespace stripunpack::python
+
+NB_MODULE(_core, module) {
+  using namespace stripunpack::python;
+  nb::register_exception_translator(translate);
+  bind_events(module);
+  bind_results(module);
+  bind_pipelines(module);
+}

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <thread>
+
+#include "include/stripunpack/result.hpp"
+#include "pipeline/pipeline.hpp"
+
+namespace stripunpack::python {
+
+struct Delivery {
+  api::EventId id;
+  api::Result result;
+};
+
+/// A pipeline on a thread of its own, which never needs the interpreter. The caller's stays free to see a Ctrl-C.
+class Running {
+ public:
+  /// Delivers the products of the module that is `wanted`, if one is, in `place`.
+  Running(Config config, std::optional<std::string> wanted, Place place);
+  /// Ends the job as a failure, if it has not ended, so that no output looks complete.
+  ~Running();
+  Running(const Running&) = delete;
+  Running& operator=(const Running&) = delete;
+
+  /// Where the products are delivered, if not on the host.
+  std::optional<int> device() const;
+  /// Whether `take` has an answer.
+  bool wait_for(std::chrono::milliseconds time);
+  /// Nothing once the job has ended.
+  std::optional<Delivery> take();
+  /// Once it has ended, as JSON. Writes the file that the options name.
+  std::string summary() const;
+  void stop();
+
+ private:
+  class Tap;
+
+  Config tapped(Config config);
+  void deliver(std::optional<Delivery> delivery);
+
+  std::optional<std::string> wanted_;
+  Place place_;
+  Registry registry_;
+  Pipeline pipeline_;
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::deque<Delivery> waiting_;
+  bool is_stopped_ = false;
+  std::optional<Summary> summary_;
+  std::thread thread_;
+};
+
+}  // namespace stripunpack::python

@@ -1,0 +1,146 @@
+"""Unpacking and clustering, event by event and without a pipeline."""
+
+import atexit
+import copy
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
+from typing import Any, Self, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+from ._errors import ConfigError, DeviceError
+from ._events import Event, StrPath, open
+from ._results import Result
+
+Buffers = Mapping[int, bytes | bytearray | memoryview | NDArray[np.uint8]]
+Value = bool | int | float | str
+
+_context = cache(_core.Context)
+atexit.register(_context.cache_clear)
+
+
+class Conditions:
+    """Cabling and calibrations from any file that `--conditions` takes, loaded for one back end."""
+
+    def __init__(self, path: StrPath, *, backend: str = "auto", device: int = 0) -> None:
+        self._context = _context(backend, device)
+        self._device = device
+        self._loaded = _core.Conditions(self._context, path)
+
+    @property
+    def backend(self) -> str:
+        """Never "auto"."""
+        return self._context.backend()
+
+    def only(self, *, feds: Iterable[int] = (), detids: Iterable[int] = ()) -> Self:
+        """The conditions of a region: the listed modules, and all that have a channel on a listed FED."""
+        region = copy.copy(self)
+        region._loaded = self._loaded.only(list(feds), list(detids))
+        return region
+
+
+def _settings(values: Mapping[str, Value] | None) -> dict[str, str] | None:
+    return None if values is None else {key: str(value).lower() for key, value in values.items()}
+
+
+def _process(
+    source: Event | Buffers | StrPath,
+    context: _core.Context,
+    conditions: Conditions | None,
+    device: int | None,
+    unpacking: Mapping[str, Value] | None,
+    clustering: Mapping[str, Value] | None,
+) -> Result[Any] | Iterator[Result[Any]]:
+    """The results stay on `device`, if one is given."""
+    if device is not None and context.backend() != "cuda":
+        raise DeviceError(f"on_gpu needs the cuda back end, and this is {context.backend()}")
+    processor = _core.Processor(context, _settings(unpacking), _settings(clustering))
+    loaded = conditions._loaded if conditions else None
+
+    def process(event: Event) -> Result[Any]:
+        return Result(event.id, processor.process(event.feds, loaded, device))
+
+    if isinstance(source, Event):
+        return process(source)
+    if isinstance(source, str | os.PathLike):
+        return map(process, open(source))
+    if not isinstance(source, Mapping):
+        raise TypeError(f"expected an Event, a path, or a dict from FED id to bytes, not {type(source).__name__}")
+    buffers = {fed: np.frombuffer(buffer, np.uint8) for fed, buffer in source.items()}
+    return Result(None, processor.process(buffers, loaded, device))
+
+
+@overload
+def unpack(
+    source: Event | Buffers,
+    conditions: Conditions | None = None,
+    *,
+    backend: str | None = None,
+    on_gpu: bool = False,
+    **parameters: Value,
+) -> Result[Any]: ...
+@overload
+def unpack(
+    source: StrPath,
+    conditions: Conditions | None = None,
+    *,
+    backend: str | None = None,
+    on_gpu: bool = False,
+    **parameters: Value,
+) -> Iterator[Result[Any]]: ...
+def unpack(
+    source: Event | Buffers | StrPath,
+    conditions: Conditions | None = None,
+    *,
+    backend: str | None = None,
+    on_gpu: bool = False,
+    **parameters: Value,
+) -> Result[Any] | Iterator[Result[Any]]:
+    """Digis and status: of an event, of a dict from FED id to bytes, or of each event of a file.
+
+    `parameters` are those of the `unpack` module. With `conditions`, the back end is theirs.
+    """
+    if conditions is None:
+        return _process(source, _context(backend or "auto", 0), None, 0 if on_gpu else None, parameters, None)
+    if backend not in (None, conditions.backend):
+        raise ConfigError(f"the conditions were loaded for {conditions.backend}, not for {backend}")
+    return _process(source, conditions._context, conditions, conditions._device if on_gpu else None, parameters, None)
+
+
+@overload
+def cluster(
+    source: Event | Buffers,
+    conditions: Conditions,
+    *,
+    unpack: Mapping[str, Value] | None = None,
+    on_gpu: bool = False,
+    **parameters: Value,
+) -> Result[Any]: ...
+@overload
+def cluster(
+    source: StrPath,
+    conditions: Conditions,
+    *,
+    unpack: Mapping[str, Value] | None = None,
+    on_gpu: bool = False,
+    **parameters: Value,
+) -> Iterator[Result[Any]]: ...
+def cluster(
+    source: Event | Buffers | StrPath,
+    conditions: Conditions,
+    *,
+    unpack: Mapping[str, Value] | None = None,
+    on_gpu: bool = False,
+    **parameters: Value,
+) -> Result[Any] | Iterator[Result[Any]]:
+    """Clusters and status: of an event, of a dict from FED id to bytes, or of each event of a file.
+
+    `parameters` are those of the `cluster` module. `unpack`, the parameters of that module or `{}`, selects the offline
+    chain, whose result has digis too.
+    """
+    if not isinstance(conditions, Conditions):
+        raise TypeError(f"expected stripunpack.Conditions(path), not {type(conditions).__name__}")
+    return _process(source, conditions._context, conditions, conditions._device if on_gpu else None, unpack, parameters)

@@ -1,0 +1,125 @@
+"""One event's products. No array is a copy, and each keeps its memory alive."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count, takewhile
+from typing import Any, Generic, Protocol, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+from ._errors import ConfigError
+from ._events import EventId
+
+_FIRST_FED = 50
+_CHANNELS_PER_FED = 96
+
+REASONS: tuple[str, ...] = tuple(takewhile(bool, map(_core.reason_name, count())))
+"""The name of each code in a `Status`."""
+
+
+class DeviceArray(Protocol):
+    """For `cupy.from_dlpack` or `torch.from_dlpack`."""
+
+    def __dlpack__(self, **options: Any) -> Any: ...
+    def __dlpack_device__(self) -> tuple[int, int]: ...
+
+
+HostArray = NDArray[np.unsignedinteger[Any]]
+Array = TypeVar("Array", bound=HostArray | DeviceArray)
+
+
+def _lists(offsets: object, content: Any) -> Any:
+    import awkward as ak
+
+    return ak.Array(ak.contents.ListOffsetArray(ak.index.IndexU32(offsets), ak.to_layout(content)))
+
+
+def _records(**fields: Any) -> Any:
+    import awkward as ak
+
+    return ak.zip(fields, depth_limit=1)
+
+
+def _require_host(array: object) -> None:
+    if not isinstance(array, np.ndarray):
+        raise ConfigError("Awkward arrays are made of results on the host; leave out on_gpu")
+
+
+@dataclass(frozen=True, eq=False)
+class Digis(Generic[Array]):
+    """Channel `c` has the digis from `channel_offsets[c]` up to `channel_offsets[c + 1]`."""
+
+    fed: NDArray[np.uint16]
+    """For each channel, and always on the host, like the next two."""
+    channel: NDArray[np.uint16]
+    detid: NDArray[np.uint32]
+    channel_offsets: Array
+    kind: Array
+    """For each channel: 0 zero-suppressed, 1 scope, 2 virgin raw, 3 processed raw."""
+    strip: Array
+    """Within the module; without conditions, within the channel."""
+    adc: Array
+
+    def to_awkward(self) -> Any:
+        """`channels * {fed, channel, detid, digis: var * {strip, adc}}`"""
+        _require_host(self.strip)
+        digis = _lists(self.channel_offsets, _records(strip=self.strip, adc=self.adc))
+        return _records(fed=self.fed, channel=self.channel, detid=self.detid, digis=digis)
+
+
+@dataclass(frozen=True, eq=False)
+class Clusters(Generic[Array]):
+    """Module `m` has the clusters from `module_offsets[m]` up to `module_offsets[m + 1]`, and likewise amplitudes."""
+
+    detid: NDArray[np.uint32]
+    """For each module, and always on the host."""
+    module_offsets: Array
+    first_strip: Array
+    amplitude_offsets: Array
+    amplitudes: Array
+
+    def to_awkward(self) -> Any:
+        """`modules * {detid, clusters: var * {first_strip, amplitudes: var * uint8}}`"""
+        _require_host(self.first_strip)
+        clusters = _records(first_strip=self.first_strip, amplitudes=_lists(self.amplitude_offsets, self.amplitudes))
+        return _records(detid=self.detid, clusters=_lists(self.module_offsets, clusters))
+
+
+@dataclass(frozen=True, eq=False)
+class Status(Generic[Array]):
+    """What was dropped or warned about, as indices into `REASONS`; 0 for nothing."""
+
+    feds: Array
+    """By FED id - 50."""
+    channels: Array
+    """By FED id - 50, and FED channel."""
+
+
+class Result(Generic[Array]):
+    """A product that was not made raises `ConfigError`."""
+
+    def __init__(self, id: EventId | None, arrays: _core.Arrays) -> None:
+        self.id = id
+        """None for bytes that came without one."""
+        self._arrays = arrays
+
+    @cached_property
+    def digis(self) -> Digis[Array]:
+        inputs, detid, _ = self._arrays.layout()
+        fed, channel = np.divmod(inputs, _CHANNELS_PER_FED)
+        return Digis(fed + _FIRST_FED, channel, detid, *self._arrays.digis())
+
+    @cached_property
+    def clusters(self) -> Clusters[Array]:
+        _, detid, module_channels = self._arrays.layout()
+        return Clusters(detid[module_channels[:-1]], *self._arrays.clusters())
+
+    @cached_property
+    def status(self) -> Status[Array]:
+        return Status(*self._arrays.status())
+
+    def lost_modules(self) -> dict[int, str]:
+        """Why each module has lost data, by detid. Not for results on the GPU."""
+        return self._arrays.lost_modules()

@@ -1,0 +1,157 @@
+#include <filesystem>
+#include <set>
+#include <thread>
+
+#include "tests/api/hosting.hpp"
+
+namespace stripunpack::testing {
+namespace {
+
+class Embedding : public OnBackend {
+ protected:
+  api::Context open_context(api::ContextOptions options = {}) const {
+    options.backend = name_of(backend());
+    return api::Context(options);
+  }
+};
+STRIPUNPACK_TEST_ON(Embedding, Backend::cpu, Backend::cuda);
+
+TEST_P(Embedding, ConditionsMayChangeBetweenEventsAndBeDroppedAtOnce) {
+  const api::Context context = open_context();
+  api::Processor processor(context, trigger_chain);
+  const HostEvent event(0);
+  EXPECT_NE(expected_clusters(event.feds, 1), expected_clusters(event.feds, 3));
+  for (const float scale : {1.0F, 3.0F, 1.0F}) {
+    auto outcome = start(processor, event.feds, {.conditions = host_conditions(context, scale), .copy_to_host = true});
+    ASSERT_FALSE(outcome.get());
+    EXPECT_EQ(clusters_of(processor.produce()), expected_clusters(event.feds, scale));
+  }
+}
+
+TEST_P(Embedding, ManyInstancesShareAContextAndTheirResultsOutliveIt) {
+  std::vector<std::optional<api::Result>> results(4);
+  {
+    const api::Context context = open_context();
+    const api::Request request{.conditions = host_conditions(context)};
+    std::vector<std::jthread> threads(results.size());
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      threads[i] = std::jthread([&, i] {
+        api::Processor processor(context, trigger_chain);
+        for (std::size_t number = 0; number < 10; ++number) {
+          results[i] = call(processor, HostEvent((10 * i) + number).feds, request);
+        }
+      });
+    }
+  }
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    EXPECT_EQ(clusters_of(*results[i]), expected_clusters(HostEvent((10 * i) + 9).feds));
+  }
+}
+
+TEST_P(Embedding, EventsOfOneCallEqualSingleOnes) {
+  const api::Context context = open_context();
+  api::Processor processor(context, trigger_chain);
+  const HostEvent first(0);
+  const HostEvent last(1);
+  const std::vector<std::span<const api::Fed>> events{first.feds, {}, last.feds};
+  const api::Result result = call(processor, events, {.conditions = host_conditions(context)});
+  EXPECT_EQ(clusters_of(result, 0), expected_clusters(first.feds));
+  EXPECT_THAT(clusters_of(result, 1), ::testing::IsEmpty());
+  EXPECT_EQ(result.lost_modules(1).size(), result.layout().modules);
+  EXPECT_EQ(api::reason_name(result.status(api::Memory::host, 1).feds[0]), "fed_missing");
+  EXPECT_EQ(clusters_of(result, 2), expected_clusters(last.feds));
+  EXPECT_THAT([&] { result.clusters(api::Memory::host, 3); }, fails_with<ConfigError>("that has 3"));
+}
+
+TEST_P(Embedding, ARegionGivesItsModulesAndReadsNoOtherFed) {
+  const api::Context context = open_context();
+  api::Processor processor(context, trigger_chain);
+  HostEvent event(0);
+  ClusterMap expected = expected_clusters(event.feds);
+  const std::uint32_t listed = expected.begin()->first.first;
+  const api::Conditions region = host_conditions(context).only({.feds = {52, 7}, .detids = {listed, 1}});
+
+  const api::Result result = call(processor, event.feds, {.conditions = region});
+  const api::Layout layout = result.layout();
+  std::set<std::uint32_t> detids{listed};
+  std::multiset<std::int64_t> feds;
+  for (std::uint32_t i = 0; i < layout.channels; ++i) {
+    if (*feds.insert(fed_of_input(layout.channel_input[i])) == 52) detids.insert(layout.channel_detid[i]);
+  }
+  EXPECT_EQ(feds.count(52), simulated::cabled_channels(52));
+  EXPECT_EQ(layout.modules, detids.size());
+  std::erase_if(expected, [&](const auto& cluster) { return !detids.contains(cluster.first.first); });
+  EXPECT_EQ(clusters_of(result), expected);
+  EXPECT_THAT(result.lost_modules(), ::testing::IsEmpty());
+
+  // Reading one of these would crash.
+  const auto other = std::ranges::find_if(event.feds, [&](const api::Fed& fed) { return !feds.contains(fed.id); });
+  ASSERT_NE(other, event.feds.end());
+  other->bytes = {static_cast<const std::uint8_t*>(nullptr), other->bytes.size()};
+  EXPECT_EQ(clusters_of(call(processor, event.feds, {.conditions = region})), expected);
+}
+
+TEST_P(Embedding, AnEventThatRunsOutOfMemoryFailsAlone) {
+  const HostEvent small(0);
+  const ClusterMap expected = expected_clusters(small.feds);
+  const HostEvent large(1);
+  // One fails while it is staged, and the other when part of its work is under way.
+  const std::vector<std::uint8_t> padding(std::size_t{8} << 20U);
+  const std::vector<std::span<const api::Fed>> many(200, large.feds);
+  const std::vector<api::Fed> huge{{first_fed_id, padding}};
+
+  constexpr std::size_t limit = std::size_t{6} << 20U;
+  const api::Context context = open_context({.host_bytes = limit, .device_bytes = limit});
+  const api::Request request{.conditions = host_conditions(context), .copy_to_host = true};
+  api::Processor failing(context, trigger_chain);
+  api::Processor neighbour(context, trigger_chain);
+  for (int round = 0; round < 10; ++round) {
+    auto outcome = start(neighbour, small.feds, request);
+    EXPECT_THAT([&] { call(failing, huge, request); }, fails_with<OutOfMemory>("limit"));
+    EXPECT_THAT([&] { call(failing, many, request); }, fails_with<OutOfMemory>("limit"));
+    EXPECT_THAT([&] { failing.produce(); }, fails_with<OutOfMemory>("limit"));
+    ASSERT_FALSE(outcome.get());
+    EXPECT_EQ(clusters_of(neighbour.produce()), expected);
+    EXPECT_EQ(clusters_of(call(failing, small.feds, request)), expected);
+  }
+}
+
+TEST_P(Embedding, EveryFailureReachesTheCallbackAndSparesTheNextCall) {
+  const api::Context context = open_context();
+  api::Processor processor(context, trigger_chain);
+  const HostEvent event(0);
+  const api::Request request{.conditions = host_conditions(context, 1, false)};
+  const auto expect_failure = [&](const auto& events, const api::Request& wrong, const char* message) {
+    const std::exception_ptr failure = start(processor, events, wrong).get();
+    ASSERT_TRUE(failure) << message;
+    EXPECT_THAT([&] { std::rethrow_exception(failure); }, fails_with<ConfigError>(message));
+    EXPECT_EQ(clusters_of(call(processor, event.feds, request)), expected_clusters(event.feds));
+  };
+  expect_failure(event.feds, {}, "needs conditions");
+  expect_failure(event.feds, {.conditions = host_conditions(open_context())}, "another context");
+  expect_failure(std::vector<std::span<const api::Fed>>(5000), request, "1 to 4096 events");
+  const Readout raw = *std::ranges::find(readouts, ChannelKind::virgin_raw, &Readout::kind);
+  expect_failure(HostEvent(0, {.feds = 1, .readout = raw}).feds, request, "no pedestals");
+  EXPECT_THAT([&] { processor.produce(); }, fails_with<ConfigError>("nothing to produce"));
+}
+
+TEST(EmbeddingOnCpu, WrongStepsAreRefusedAtOnce) {
+  const api::Context context({.backend = "cpu"});
+  const auto making = [&](const api::Steps& steps) { return [=] { const api::Processor made(context, steps); }; };
+  EXPECT_THAT(making({}), fails_with<ConfigError>("needs a step"));
+  EXPECT_THAT(making({.unpack = api::Settings{{"crcs", "true"}}}), fails_with<ConfigError>("crc"));
+  EXPECT_THAT(making({.cluster = api::Settings{{"remove_apv_shots", "true"}}}), fails_with<ConfigError>("needs digis"));
+  EXPECT_THAT(making({api::Settings{}, api::Settings{{"legacy", "true"}}}), fails_with<ConfigError>("unpack step"));
+}
+
+TEST(EmbeddingOnCpu, WithoutAGpuNoThreadIsStarted) {
+  const auto threads = [] { return std::ranges::distance(std::filesystem::directory_iterator("/proc/self/task")); };
+  const auto before = threads();
+  const api::Context context({.backend = "cpu"});
+  api::Processor processor(context, trigger_chain);
+  call(processor, HostEvent(0).feds, {.conditions = host_conditions(context)});
+  EXPECT_LE(threads(), before);
+}
+
+}  // namespace
+}  // namespace stripunpack::testing

@@ -1,0 +1,154 @@
+"""Opening files, and unpacking and clustering without a pipeline."""
+
+import gc
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from helpers.arrays import cluster_lines, digi_lines
+from helpers.installed import check
+
+
+@pytest.fixture(scope="module")
+def conditions(su, generated):
+    return su.Conditions(generated / "conditions.h5", backend="cpu")
+
+
+@pytest.fixture
+def event(su, generated):
+    return next(su.open(generated / "events.raw"))
+
+
+def test_a_file_gives_its_events(su, generated):
+    events = list(su.open(str(generated / "events.raw")))
+    assert [event.id for event in events] == [(0, 1, 1, 1), (1, 1, 1, 2), (2, 1, 1, 3)]
+    assert sorted(events[0].feds) == list(range(50, 62))
+    assert events[2].feds[61].tobytes() in (generated / "events.raw").read_bytes()
+
+
+def test_reading_goes_on_behind_a_damaged_event_and_ends_at_a_cut(su, generated, tmp_path):
+    data = bytearray((generated / "events.raw").read_bytes()[:-8])
+    data[500] ^= 1
+    (tmp_path / "bad.raw").write_bytes(data)
+    events = su.open(tmp_path / "bad.raw")
+    with pytest.raises(su.FileError, match="checksum"):
+        next(events)
+    assert next(events).id.event == 2
+    with pytest.raises(su.FileError, match="cut short"):
+        next(events)
+    assert list(events) == []
+
+
+def test_unpack_gives_what_dump_prints(su, generated, dumped, backend):
+    assert digi_lines(su.unpack(generated / "events.raw", backend=backend)) == dumped("digis").splitlines()
+
+
+def test_both_chains_give_what_dump_prints(su, generated, dumped, backend):
+    events, conditions = generated / "events.raw", su.Conditions(generated / "conditions.h5", backend=backend)
+    flags = ["--conditions", "conditions.h5", "--max-holes", "1", "--seed-threshold", "4.5"]
+    got = su.cluster(events, conditions, max_holes=1, seed_threshold=4.5)
+    assert cluster_lines(got) == dumped("clusters", *flags).splitlines()
+    got = su.cluster(events, conditions, unpack={}, max_holes=1, seed_threshold=4.5, remove_apv_shots=True)
+    assert cluster_lines(got) == dumped("clusters", *flags, "--via-digis", "--remove-apv-shots").splitlines()
+
+
+def test_the_golden_clusters_are_reproduced(su, golden, backend):
+    events, conditions, lines = golden
+    assert cluster_lines(su.cluster(events, su.Conditions(conditions, backend=backend), preset="hlt")) == (
+        lines.splitlines()
+    )
+
+
+@pytest.mark.parametrize("kind", [bytes, bytearray, memoryview, lambda array: array.view(np.uint64)])
+def test_any_buffer_is_taken_as_its_bytes(su, event, conditions, kind):
+    result = su.cluster({fed: kind(buffer) for fed, buffer in event.feds.items()} | {1024: b""}, conditions)
+    assert result.id is None
+    assert cluster_lines([result]) == cluster_lines([su.cluster(event, conditions)])
+
+
+def test_damage_is_a_result(su, event, conditions):
+    region = conditions.only(feds=[51])
+    result = su.unpack(event.feds | {51: b"12345678"}, region)
+    assert su.REASONS[result.status.feds[1]] == "too_short"
+    assert result.status.channels.shape == (440, 96)
+    lost = result.lost_modules()
+    assert {detid for detid in lost if lost[detid] == "too_short"} == set(result.digis.detid[result.digis.fed == 51])
+
+
+def test_a_region_gives_its_modules_alone(su, event, conditions):
+    whole = cluster_lines([su.cluster(event, conditions)])
+    detids = {line.split()[1] for line in whole[::50]}
+    part = su.cluster(event, conditions.only(detids=map(int, detids)))
+    assert len(part.clusters.detid) == len(detids)
+    assert cluster_lines([part]) == [line for line in whole if line.split()[1] in detids]
+
+
+def test_arrays_are_no_copies_and_outlive_all_else(su, generated):
+    conditions = su.Conditions(generated / "conditions.h5", backend="cpu")
+    results = su.cluster(generated / "events.raw", conditions)
+    amplitudes = next(results).clusters.amplitudes
+    assert not amplitudes.flags.owndata
+    before = amplitudes.copy()
+    list(results)
+    del conditions, results
+    gc.collect()
+    assert np.array_equal(amplitudes, before)
+
+
+def test_awkward_arrays_hold_the_same(su, event, conditions):
+    ak = pytest.importorskip("awkward")
+    result = su.cluster(event, conditions, unpack={})
+    modules = result.clusters.to_awkward()
+    lines = [
+        f"0 {module['detid']} {cluster['first_strip']} {','.join(map(str, cluster['amplitudes']))}"
+        for module in modules.to_list()
+        for cluster in module["clusters"]
+    ]
+    assert lines == cluster_lines([result])
+    assert np.shares_memory(modules.clusters.amplitudes.layout.content.content.data, result.clusters.amplitudes)
+    assert ak.sum(result.digis.to_awkward().digis.adc) == result.digis.adc.sum()
+
+
+def test_threads_share_conditions(su, event, conditions):
+    with ThreadPoolExecutor(4) as pool:
+        got = list(pool.map(lambda _: cluster_lines([su.cluster(event, conditions)]), range(8)))
+    assert got == [cluster_lines([su.cluster(event, conditions)])] * 8
+
+
+def test_errors_are_exceptions(su, event, conditions, tmp_path):
+    for error, message, call in [
+        (su.FileError, "missing.raw", lambda: su.open(tmp_path / "missing.raw")),
+        (OSError, "missing.h5", lambda: su.Conditions(tmp_path / "missing.h5")),
+        (su.ConfigError, "max_holes", lambda: su.cluster(event, conditions, max_hole=1)),
+        (ValueError, "255", lambda: su.cluster(event, conditions, max_holes=256)),
+        (su.ConfigError, "reference", lambda: su.unpack(event, backend="fast")),
+        (su.ConfigError, "loaded for cpu", lambda: su.unpack(event, conditions, backend="reference")),
+        (su.ConfigError, "no Clusters", lambda: su.unpack(event).clusters),
+        (su.ConfigError, "region", lambda: conditions.only(feds=[7])),
+        (su.DeviceError, "on_gpu", lambda: su.cluster(event, conditions, on_gpu=True)),
+        (su.DeviceError, "GPU", lambda: su.Conditions("any", backend="cuda", device=99)),
+        (TypeError, "FED id to bytes", lambda: su.unpack(b"12345678")),
+        (TypeError, "Conditions", lambda: su.cluster(event, "conditions.h5")),
+    ]:
+        with pytest.raises(error, match=message):
+            call()
+
+
+@pytest.mark.usefixtures("su")
+def test_python_ends_quietly_holding_arrays_and_a_running_pipeline(generated, backend):
+    script = f"""
+import stripunpack as su
+held = next(su.cluster("events.raw", su.Conditions("conditions.h5", backend="{backend}"))).clusters
+config = dict(options=dict(backend="{backend}"), source=dict(type="generate", events=10**9, feds=2))
+running = su.results(config | dict(modules=[dict(type="unpack")]), "unpack")
+adc = next(running).digis.adc
+"""
+    messages = check(sys.executable, "-c", script, cwd=generated).stderr.splitlines()
+    assert [line for line in messages if "warning: event" not in line] == []
+
+
+@pytest.mark.usefixtures("su")
+def test_the_package_has_the_command(generated, dumped):
+    done = check(sys.executable, "-m", "stripunpack", "dump", "digis", "events.raw", cwd=generated)
+    assert done.stdout == dumped("digis")

@@ -1,0 +1,86 @@
+"""Pipelines, run from Python."""
+
+import gc
+import json
+import signal
+import threading
+
+import numpy as np
+import pytest
+from helpers.arrays import cluster_lines
+
+ENDLESS = {
+    "source": {"type": "generate", "events": 10**12, "feds": 2},
+    "modules": [{"type": "unpack"}],
+}
+
+
+@pytest.fixture
+def config(generated):
+    return {
+        "source": {"type": "replay", "files": [generated / "events.raw"]},
+        "conditions": {"file": generated / "conditions.h5"},
+        "modules": [{"name": "clusters", "type": "cluster", "max_holes": np.int64(1), "saturate": False}],
+    }
+
+
+def test_a_yaml_file_runs_with_other_files_and_settings(su, installed, generated, tmp_path):
+    demo = installed / "share/stripunpack/config/demo.yaml"
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(tmp_path)
+        summary = su.run(demo, generated / "events.raw", set={"options.events": 2, "options.summary": 'ü: "a".json'})
+    assert summary["events"] == 2
+    assert summary["counts"]["validate_clusters"]["clusters compared"] > 0
+    assert "Python" not in summary["counts"]
+    assert json.loads((tmp_path / 'ü: "a".json').read_text()) == summary
+
+
+def test_results_come_in_order_and_outlive_their_pipeline(su, config, dumped, backend):
+    results = list(su.results(config, "clusters", set={"options.backend": backend}))
+    gc.collect()
+    assert [result.id.event for result in results] == [1, 2, 3]
+    expected = dumped("clusters", "--conditions", "conditions.h5", "--max-holes", "1")
+    assert cluster_lines(results) == expected.splitlines()
+
+
+def test_wrong_configurations_are_named(su, config, tmp_path):
+    with pytest.raises(su.ConfigError, match="clusters"):
+        next(su.results(config, "clustres"))
+    with pytest.raises(su.DeviceError, match="on_gpu"):
+        next(su.results(config, "clusters", set={"options.backend": "cpu"}, on_gpu=True))
+    (tmp_path / "bad.yaml").write_text("source: {type: generate}\nmodules:\n  - {type: unpack, crcs: true}\n")
+    with pytest.raises(su.ConfigError, match=r"bad.yaml:3.*crc"):
+        su.run(tmp_path / "bad.yaml")
+
+
+def test_a_cut_file_delivers_its_whole_events_and_then_raises(su, config, generated, tmp_path):
+    (tmp_path / "cut.raw").write_bytes((generated / "events.raw").read_bytes()[:-8])
+    results = su.results(config, "clusters", [tmp_path / "cut.raw"])
+    assert [next(results).id.event, next(results).id.event] == [1, 2]
+    with pytest.raises(su.FileError, match="cut short") as raised:
+        next(results)
+    assert raised.value.summary["events"] == 2
+
+
+def test_a_difference_raises(su, config):
+    config["modules"] += [{"type": "cluster", "max_size": 1}, {"type": "validate", "input": "cluster"}]
+    with pytest.raises(su.Error, match="difference"):
+        su.run(config, set={"validate.against": "clusters"})
+
+
+def test_ctrl_c_from_another_thread_stops_an_endless_job(su):
+    """The timer could not run if the job held the GIL."""
+    threading.Timer(0.3, signal.raise_signal, [signal.SIGINT]).start()
+    former = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            su.run(ENDLESS)
+    finally:
+        signal.signal(signal.SIGINT, former)
+
+
+def test_closing_the_generator_stops_an_endless_job(su):
+    results = su.results(ENDLESS, "unpack")
+    first = next(results)
+    results.close()
+    assert first.digis.adc.size == first.digis.channel_offsets[-1] > 0
