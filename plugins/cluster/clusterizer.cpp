@@ -9,14 +9,16 @@ namespace stripunpack {
 Clusterizer::Clusterizer(Backend backend, const ClusterConfig& config, const Stream& stream)
     : backend_(backend), config_(config), stream_(stream), unpacker_(backend, config.reading, stream), alarm_(stream) {}
 
-Clustered Clusterizer::operator()(RawEvent& raw, const Conditions& conditions) {
+Clustered Clusterizer::operator()(RawEvent& raw, const Conditions& conditions, ByProducts* by_products) {
   ClusterConfig config = config_;
   config.remove_apv_shots = false;
   if (backend_ == Backend::reference) {
     const Unpacked unpacked = unpacker_(raw, conditions.cabling());
+    if (by_products != nullptr) *by_products = {.digis = InnerDigis{unpacked.digis}, .medians = unpacked.medians};
     return {reference::cluster(unpacked.digis.host(), conditions, config, stream_), unpacked.status};
   }
   Located located = unpacker_.locate(raw, conditions.cabling());
+  if (by_products != nullptr) *by_products = {.locs = located.locs, .medians = located.medians};
   if constexpr (with_cuda) {
     if (backend_ == Backend::cuda) {
       return {gpu::cluster(raw.device(stream_), located.locs.device(stream_), conditions, config, alarm_.for_kernel(),

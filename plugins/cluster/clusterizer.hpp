@@ -12,6 +12,19 @@ struct Clustered {
   Status status;
 };
 
+/// The digis that `reference` stores on its way from raw events. A type of their own keeps them from modules that ask
+/// whether their input makes `Digis`.
+struct InnerDigis : Digis {
+  static constexpr const char* name = "InnerDigis";
+};
+
+/// What the trigger's chain finds besides, which spares a monitor from unpacking again.
+struct ByProducts {
+  std::optional<ChannelLocs> locs;
+  std::optional<InnerDigis> digis;  ///< on `reference`, which has no `locs`
+  std::optional<Medians> medians;   ///< if the configuration asks for them
+};
+
 /// Makes clusters. It knows nothing of the pipeline; use one for each stream.
 ///
 /// On `cuda` a call only queues work, and its products are on the device, valid in the order of the stream. On the
@@ -21,7 +34,7 @@ class Clusterizer {
   Clusterizer(Backend backend, const ClusterConfig& config, const Stream& stream);
 
   /// The trigger's chain, which stores no digis and never removes APV shots.
-  Clustered operator()(RawEvent& raw, const Conditions& conditions);
+  Clustered operator()(RawEvent& raw, const Conditions& conditions, ByProducts* by_products = nullptr);
   /// The offline chain. `digis` follow the cabling of `conditions`.
   Clusters operator()(Digis& digis, const Conditions& conditions);
 

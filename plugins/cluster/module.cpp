@@ -14,6 +14,7 @@ class ClusterProducer final : public Producer {
     parameters.text("input", input_, "what delivers raw events (the trigger's chain) or digis (the offline chain)");
     declare_backend(parameters, asked_backend_, "another back end for this module than the job's");
     declare_clustering(parameters, config_);
+    parameters.flag("medians", config_.reading.medians, "also give the common-mode medians; needs raw events as input");
   }
 
   void start(Job& job) override {
@@ -24,9 +25,11 @@ class ClusterProducer final : public Producer {
       if (config_.reading.legacy) job.reject("legacy", "legacy belongs to the module that unpacks the digis");
       if (config_.reading.apve_check)
         job.reject("apve_check", "apve_check belongs to the module that unpacks the digis");
+      if (config_.reading.medians) job.reject("medians", "medians belongs to the module that unpacks the digis");
     } else {
       raw_ = job.consumes<RawEvent>("input", input_, place_of(backend_));
       status_ = job.produces<Status>();
+      offer_by_products(job);
       if (config_.remove_apv_shots)
         job.reject("remove_apv_shots", "remove_apv_shots needs digis as input (--via-digis)");
     }
@@ -53,9 +56,13 @@ class ClusterProducer final : public Producer {
         batch.put(shared_.clusters_, clusterizer_(batch.get(*shared_.digis_), *conditions_));
         return;
       }
-      Clustered clustered = clusterizer_(batch.get(shared_.raw_), *conditions_);
+      ByProducts found;
+      Clustered clustered = clusterizer_(batch.get(shared_.raw_), *conditions_, &found);
       batch.put(shared_.clusters_, std::move(clustered.clusters));
       batch.put(shared_.status_, std::move(clustered.status));
+      if (found.locs) batch.put(shared_.locs_, std::move(*found.locs));
+      if (found.digis) batch.put(shared_.inner_digis_, std::move(*found.digis));
+      if (found.medians) batch.put(shared_.medians_, std::move(*found.medians));
     }
 
     Next produce(Batch& batch) override {
@@ -70,6 +77,15 @@ class ClusterProducer final : public Producer {
     std::shared_ptr<const Conditions> conditions_;
   };
 
+  void offer_by_products(Job& job) {
+    if (backend_ == Backend::reference) {
+      inner_digis_ = job.produces<InnerDigis>();
+    } else {
+      locs_ = job.produces<ChannelLocs>();
+    }
+    if (config_.reading.medians) medians_ = job.produces<Medians>();
+  }
+
   std::string input_ = "source";
   std::optional<Backend> asked_backend_;
   ClusterConfig config_;
@@ -79,6 +95,9 @@ class ClusterProducer final : public Producer {
   std::optional<Token<Digis>> digis_;
   Token<Clusters> clusters_;
   Token<Status> status_;
+  Token<ChannelLocs> locs_;
+  Token<InnerDigis> inner_digis_;
+  Token<Medians> medians_;
   ConditionsStore* store_ = nullptr;
   FaultLog faults_;
 };
