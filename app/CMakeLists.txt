@@ -1,8 +1,8 @@
 add_executable(stripunpack
   bench.cpp chain_flags.cpp command_line.cpp conditions.cpp dump.cpp generate.cpp info.cpp job_flags.cpp main.cpp
-  run.cpp validate.cpp)
+  report.cpp run.cpp validate.cpp)
 target_compile_definitions(stripunpack PRIVATE STRIPUNPACK_VERSION="${PROJECT_VERSION}")
-target_link_libraries(stripunpack PRIVATE stripunpack_benchmarks stripunpack_generate CLI11::CLI11)
+target_link_libraries(stripunpack PRIVATE stripunpack_benchmarks stripunpack_generate stripunpack_monitor CLI11::CLI11)
 
 get_property(plugins GLOBAL PROPERTY stripunpack_plugins)
 add_dependencies(stripunpack ${plugins})

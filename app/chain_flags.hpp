@@ -12,6 +12,9 @@ namespace stripunpack {
 /// The flags for unpacking and clustering, and the modules that they describe.
 class ChainFlags {
  public:
+  /// `via_digis` is the default of that flag.
+  explicit ChainFlags(bool via_digis = false) : via_digis_(via_digis) {}
+
   void declare(CommandLine& line, Registry& registry);
 
   /// Adds a module with the flags that its type has. The reference is valid until the next module is added.
@@ -26,7 +29,7 @@ class ChainFlags {
  private:
   std::map<std::string, std::vector<Parameter>> declared_;  ///< by type
   Section given_;
-  bool via_digis_ = false;
+  bool via_digis_;
 };
 
 }  // namespace stripunpack

@@ -21,6 +21,7 @@ std::unique_ptr<Command> make_dump_command();
 std::unique_ptr<Command> make_validate_command();
 std::unique_ptr<Command> make_generate_command();
 std::unique_ptr<Command> make_conditions_show_command();
+std::unique_ptr<Command> make_report_command();
 std::unique_ptr<Command> make_bench_command();
 std::unique_ptr<Command> make_info_command();
 

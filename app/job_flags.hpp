@@ -23,6 +23,8 @@ class JobFlags {
 
   /// Empty if `--conditions` was not given.
   std::string conditions_file() const;
+  /// Whether any of the flags was given.
+  bool has_settings() const { return print_config_ || !options_.settings.empty() || !conditions_.settings.empty(); }
   bool only_prints() const { return print_config_; }
   /// Lays the flags over `config`, and runs or prints it. The summary goes to standard error.
   ExitStatus run(Config config, Registry& registry) const;

@@ -24,6 +24,7 @@ ExitStatus run_program(std::span<char*> arguments) {
         add(line, "generate", make_generate_command(), "Write simulated events, and on request their conditions");
         CommandLine conditions = line.subcommand("conditions", "Work with conditions files");
         add(conditions, "show", make_conditions_show_command(), "Check a conditions file and summarise it");
+        add(line, "report", make_report_command(), "Write a data-quality report, from raw events or saved results");
         add(line, "bench", make_bench_command(), "Measure the speed on the events of a file");
         add(line, "info", make_info_command(), "Show the build, back ends, plugins, parameters and kernels");
       });

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "cuda_utils/column.hpp"
+#include "dataformats/reason.hpp"
+#include "dataformats/tracker.hpp"
+#include "plugins/monitor/layers.hpp"
+#include "plugins/monitor/quantities.hpp"
+
+// The tables in which one stream counts, on the host or on the device. They all begin as zeros.
+
+namespace stripunpack::monitor {
+
+struct FedCounter {
+  Count events;
+  Count bytes;
+  Count largest;
+};
+
+/// How often one reason has struck in one place, and between which event numbers.
+struct FaultCounter {
+  Count count;
+  Count inverted_first;  ///< with all bits flipped, so that it is a maximum too
+  Count last;
+};
+
+/// For the events of one run under one cabling.
+struct CountersView {
+  struct Shape {
+    std::uint32_t rows;
+    std::uint32_t modules;
+  };
+  static constexpr auto first_channel_reason = static_cast<std::uint32_t>(Reason::fe_absent);
+  static constexpr std::uint32_t channel_reasons = reason_count - first_channel_reason;
+
+  Shape shape;
+  Column<FedCounter> feds;
+  Column<Count> fed_sizes;
+  Column<FaultCounter> fed_faults;      ///< for each FED, one for each reason
+  Column<FaultCounter> channel_faults;  ///< for each row, one for each reason that a channel can have
+  Column<Count> channels;               ///< for each `PerChannel`, one for each row
+  Column<Count> clusters;               ///< for each module
+  Column<Count> histograms;             ///< for each layer, the bins of all axes
+
+  template <class Visit>
+  void for_each_column(Visit visit) {
+    visit(feds, fed_count);
+    visit(fed_sizes, fed_size_axis().bins);
+    visit(fed_faults, std::size_t{fed_count} * reason_count);
+    visit(channel_faults, std::size_t{shape.rows} * channel_reasons);
+    visit(channels, std::size_t{shape.rows} * PerChannel::size);
+    visit(clusters, shape.modules);
+    visit(histograms, std::size_t{layer_count} * bins_per_layer);
+  }
+
+  STRIPUNPACK_HD FaultCounter& fed_fault(std::uint32_t fed_index, Reason reason) {
+    return fed_faults[(fed_index * reason_count) + static_cast<std::uint32_t>(reason)];
+  }
+  STRIPUNPACK_HD FaultCounter& channel_fault(std::uint32_t row, Reason reason) {
+    return channel_faults[(row * channel_reasons) + static_cast<std::uint32_t>(reason) - first_channel_reason];
+  }
+  STRIPUNPACK_HD Count& channel(std::uint32_t row, std::uint32_t quantity) {
+    return channels[(quantity * shape.rows) + row];
+  }
+  STRIPUNPACK_HD Count& histogram(std::uint32_t layer, std::uint32_t bin) {
+    return histograms[(layer * bins_per_layer) + bin];
+  }
+};
+
+/// The totals of some events, each by itself, on their way into the trend.
+struct EventTotalsView {
+  struct Shape {
+    std::uint32_t events;
+  };
+
+  Shape shape;
+  Column<Count> totals;  ///< for each event, one for each `PerEvent`
+
+  template <class Visit>
+  void for_each_column(Visit visit) {
+    visit(totals, std::size_t{shape.events} * PerEvent::size);
+  }
+
+  Count* of_event(std::uint32_t event) { return &totals[event * PerEvent::size]; }
+};
+
+}  // namespace stripunpack::monitor

@@ -1,0 +1,32 @@
+#include "plugins/monitor/cpu/count.hpp"
+
+namespace stripunpack::monitor::cpu {
+namespace {
+
+struct Sink {
+  CountersView counters;
+  Count event_number;
+  Count* totals;
+
+  static void add(Count& counter, std::uint32_t amount) { counter += amount; }
+  static void raise(Count& counter, Count value) { counter = std::max(counter, value); }
+  void fill(std::uint32_t layer, std::uint32_t bin) { ++counters.histogram(layer, bin); }
+  void add_to_event(PerEvent::Index quantity, std::uint32_t amount) const { totals[quantity] += amount; }
+};
+
+}  // namespace
+
+void count(const Observed& seen, std::span<const Count> event_numbers, const CountersView& counters, Count* totals) {
+  for (std::uint32_t event = 0; event < event_numbers.size(); ++event, totals += PerEvent::size) {
+    Sink sink{counters, event_numbers[event], totals};
+    for (std::uint32_t fed_index = 0; fed_index < fed_count; ++fed_index) count_fed(seen, event, fed_index, sink);
+    for (std::uint32_t row = 0; row < counters.shape.rows; ++row) count_channel(seen, event, row, sink);
+    for (std::uint32_t module = 0; module < seen.clusters.shape.modules; ++module) {
+      count_module(seen, event, module, sink);
+      const Range clusters = seen.clusters.of_module(event, module);
+      for (std::uint32_t i = clusters.begin; i < clusters.end; ++i) count_cluster(seen, module, i, sink);
+    }
+  }
+}
+
+}  // namespace stripunpack::monitor::cpu

@@ -1,0 +1,116 @@
+#include "plugins/monitor/monitor.hpp"
+
+#include <algorithm>
+
+#include "plugins/monitor/cpu/count.hpp"
+#include "plugins/monitor/cuda/count.hpp"
+#include "plugins/monitor/read_out.hpp"
+
+namespace stripunpack::monitor {
+namespace {
+
+/// A copy of a few kilobytes for this many events costs nothing that could be measured.
+constexpr std::uint32_t ledger_events = 256;
+
+}  // namespace
+
+template <class View>
+Mirrored<View> Monitor::zeros(const View::Shape& shape) const {
+  if (place_ == Place::host) {
+    HostBlock<View> block(shape, stream_);
+    for (const auto bytes : block.extents()) std::ranges::fill(bytes, std::byte{});
+    return Mirrored<View>(std::move(block));
+  }
+  DeviceBlock<View> block(shape, stream_);
+  for (const auto bytes : block.extents()) {
+    if (!bytes.empty()) zero(DeviceSpan<std::byte>{bytes.data(), bytes.size()}, stream_);
+  }
+  return Mirrored<View>(std::move(block));
+}
+
+template <class Owner>
+auto Monitor::view_of(Owner& owner) const {
+  return place_ == Place::host ? owner.host() : owner.device(stream_);
+}
+
+Observed Monitor::observe(const Products& products) const {
+  Observed seen{.raw = view_of(products.raw), .status = view_of(products.status)};
+  if (products.medians != nullptr) seen.medians = view_of(*products.medians);
+  if (products.digis != nullptr) seen.digis = view_of(*products.digis);
+  if (products.locs != nullptr) seen.places = view_of(*products.locs).places;
+  if (products.clusters == nullptr) return seen;
+
+  const Conditions& conditions = *products.conditions;
+  conditions.require_cabling(products.status.cabling());
+  seen.clusters = view_of(*products.clusters);
+  seen.strips = place_ == Place::host ? conditions.host().strips.data() : conditions.device().strips;
+  seen.weights = place_ == Place::host ? conditions.host().weights.data() : conditions.device().weights;
+  return seen;
+}
+
+void Monitor::add(const Products& products, std::uint32_t run, std::span<const Count> event_numbers) {
+  if (event_numbers.empty()) return;
+  const Observed seen = observe(products);
+  const std::shared_ptr<const Cabling>& cabling = products.status.cabling();
+  if (!period_ || period_->run != run || period_->cabling != cabling) {
+    close_period();
+    period_ = {run, cabling, zeros<CountersView>({cabling->host().shape.rows, cabling->host().shape.modules}), {}};
+    result_.is_cabled = cabling->host().in_module_order();
+    result_.is_clustered = products.clusters != nullptr;
+    if (result_.is_cabled && products.conditions != nullptr) result_.conditions.insert(products.conditions->origin());
+  }
+
+  Count* totals = enter_in_ledger(event_numbers);
+  for (const Count number : event_numbers) period_->events += {1, {run, number}, {run, number}};
+  if (place_ == Place::host) {
+    cpu::count(seen, event_numbers, period_->counters.host(), totals);
+  } else if constexpr (with_cuda) {
+    gpu::count(seen, event_numbers, period_->counters.device(stream_), totals, stream_);
+  }
+}
+
+Count* Monitor::enter_in_ledger(std::span<const Count> event_numbers) {
+  if (ledger_ && ledger_->event_numbers.size() + event_numbers.size() > ledger_->room) close_ledger();
+  if (!ledger_) {
+    const auto room = std::max<std::uint32_t>(ledger_events, event_numbers.size());
+    ledger_ = {zeros<EventTotalsView>({room}), room, {}};
+  }
+  Count* totals = view_of(ledger_->totals).of_event(ledger_->event_numbers.size());
+  ledger_->event_numbers.insert(ledger_->event_numbers.end(), event_numbers.begin(), event_numbers.end());
+  return totals;
+}
+
+void Monitor::close_ledger() {
+  if (!ledger_) return;
+  ledger_->totals.start_fetch(stream_);
+  closed_ledgers_.push_back(*std::exchange(ledger_, std::nullopt));
+}
+
+void Monitor::settle() {
+  for (Ledger& ledger : std::exchange(closed_ledgers_, {})) {
+    ledger.totals.continue_fetch(stream_);
+    EventTotalsView totals = ledger.totals.host();
+    for (std::uint32_t event = 0; event < ledger.event_numbers.size(); ++event) {
+      Sums<PerEvent> sums{1};
+      std::copy_n(totals.of_event(event), sums.of.size(), sums.of.begin());
+      result_.trend.add({period_->run, ledger.event_numbers[event]}, sums);
+    }
+  }
+}
+
+void Monitor::close_period() {
+  if (!period_) return;
+  close_ledger();
+  period_->counters.fetch(stream_);
+  settle();
+  read_out(period_->counters.host(), period_->cabling->host(), period_->events, result_);
+  period_.reset();
+}
+
+Result Monitor::take_result() {
+  stream_.select_device();
+  close_period();
+  return std::exchange(result_, {});
+}
+
+}  // namespace stripunpack::monitor

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "plugins/monitor/result.hpp"
+#include "support/output_file.hpp"
+
+namespace stripunpack::monitor {
+
+/// Where a result goes. A path that is empty is not written.
+struct OutputConfig {
+  std::string file;    ///< as JSON
+  std::string report;  ///< as a page
+  std::string title;   ///< of the page
+  bool force = false;
+};
+
+/// Opens the files at once, so that a wrong path shows before the work is done.
+class Outputs {
+ public:
+  explicit Outputs(const OutputConfig& config);
+  void write(const Result& result);
+
+ private:
+  std::string title_;
+  std::optional<OutputFile> file_;
+  std::optional<OutputFile> report_;
+};
+
+}  // namespace stripunpack::monitor

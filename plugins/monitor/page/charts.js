@@ -1,0 +1,133 @@
+// Trends and histograms, drawn by Chart.js.
+"use strict";
+
+/** Colours of Okabe and Ito, and a dash pattern each, so that colour is never the only cue. */
+const LINE_STYLES = [["#0072b2", []], ["#d55e00", [6, 3]], ["#009e73", [2, 2]], ["#000000", [8, 3, 2, 3]]];
+const SUBDETECTORS = ["TIB", "TID", "TOB", "TEC"];
+const MOST_DRAWN_BINS = 128;
+
+Object.assign(Chart.defaults, { animation: false, maintainAspectRatio: false, color: COLOURS.ink, locale: "en" });
+Chart.defaults.font.family = "system-ui, sans-serif";
+
+const powerOfTen = (value) => (Number.isInteger(Math.log10(value)) ? whole(value) : null);
+const axisTitle = (text) => ({ title: { display: true, text } });
+
+function addChart(grid, caption, type, data, options, remark = false) {
+  const canvas = element("canvas", { role: "img", ariaLabel: caption });
+  grid.append(element("figure", {}, element("figcaption", {}, element("strong", {}, caption), remark), element("div", {}, canvas)));
+  const legend = { display: data.datasets.length > 1, labels: { boxHeight: 0, boxWidth: 26 } };
+  const interaction = { mode: "index", intersect: false };
+  return new Chart(canvas, { type, data, options: { plugins: { legend }, interaction, ...options } });
+}
+
+function showTrends(section, model) {
+  const { trend, result } = model;
+  if (trend.length < 2) {
+    section.append(note("A trend takes more than one event."));
+    return;
+  }
+  const grid = element("div", { className: "charts" });
+  const width = result.trend_shift === 0 ? "an event" : "the mean over a range of events, named by where it begins";
+  section.append(note(`Each bar is ${width}.`), grid);
+
+  const perEvent = (column) => (bin) => bin[column] / bin.events;
+  const trends = [
+    ["Failing FEDs", "FEDs dropped per event", perEvent("fed_faults"), "#d55e00"],
+    ["Failing channels", "channels dropped per event", perEvent("channel_faults"), "#d55e00"],
+    ["Occupancy", "strips with a digi (%)", (bin) => (100 * bin.digis) / bin.live_channels / STRIPS_PER_CHANNEL],
+    result.clustered && ["Clusters", "clusters per event", perEvent("clusters")],
+    ["APV shots", "shots per event", perEvent("shots")],
+    ["Event size", "strip FED data per event (kB)", (bin) => bin.bytes / bin.events / 1000],
+  ];
+  const labels = trend.map((bin) => model.nameOf(bin));
+  const ticks = { maxRotation: 0, maxTicksLimit: 8, autoSkipPadding: 16 };
+  for (const [caption, unit, valueOf, backgroundColor = "#3d8fc4"] of trends.filter(Boolean)) {
+    const data = trend.map(valueOf);
+    const x = { ...axisTitle(model.hasOneRun ? "event number" : "run:event"), ticks, grid: { display: false } };
+    const isZero = !data.some((value) => value > 0);
+    const bars = { label: unit, data, backgroundColor, barPercentage: 1, categoryPercentage: 1 };
+    addChart(grid, isZero ? `${caption}: none` : caption, "bar", { labels, datasets: [bars] },
+      { scales: { x, y: { ...axisTitle(unit), beginAtZero: true, grace: "10%", ticks: { maxTicksLimit: 7 } } } });
+  }
+}
+
+/**
+ * `series` maps a name to rows of the table of histograms. Empty bins at either end are left out. So is the last bin,
+ * which would tower over the rest; the caption tells of it.
+ */
+function addHistogram(grid, { caption, unit, entries, isWhole }, axis, series, isLogarithmic) {
+  const end = (axis.bins - 1) * axis.width;
+  const all = [...series.values()].flat();
+  const filled = Float64Array.from(all.filter((row) => row.from < end), (row) => row.from).sort();
+  const [least, most] = [filled[0] ?? 0, filled.at(-1) ?? 0];
+  const beyond = countOf(all.filter((row) => row.from >= end)) / countOf(all);
+  const width = axis.width * Math.ceil(((most - least) / axis.width + 1) / MOST_DRAWN_BINS);
+  const bins = Math.floor((most - least) / width) + 1;
+  const middleOfBin = (bin) => least + (bin + (isWhole ? 0 : 0.5)) * width;
+  const datasets = [...series].map(([label, rows]) => {
+    // An empty bin on each side brings the line down to the axis.
+    const data = Array.from({ length: bins + 2 }, (_, i) => ({ x: middleOfBin(i - 1), y: 0 }));
+    for (const row of rows) if (row.from < end) data[Math.floor((row.from - least) / width) + 1].y += row.count;
+    const [borderColor, borderDash] = LINE_STYLES[series.size > 1 ? SUBDETECTORS.indexOf(label) : 0];
+    return { label, data, borderColor, borderDash, borderWidth: 1.5, pointRadius: 0, stepped: "middle" };
+  });
+  const x = {
+    type: "linear",
+    min: Math.max(0, least - width),
+    max: most + 2 * width,
+    ticks: { maxRotation: 0, includeBounds: false, precision: 0 },
+    ...axisTitle(unit),
+  };
+  const y = {
+    ...(isLogarithmic ? { type: "logarithmic", min: 0.5, ticks: { callback: powerOfTen, autoSkip: false } } : { beginAtZero: true, ticks: { precision: 0 } }),
+    ...axisTitle(width === 1 ? entries : `${entries} per bin of ${width}`),
+  };
+  const remark = beyond > 0 && element("span", { className: "note" }, ` ${percent(beyond)} at ${whole(end)} or more`);
+  return addChart(grid, caption, "line", { datasets }, { scales: { x, y } }, remark);
+}
+
+const HISTOGRAMS = {
+  charge: { caption: "Cluster charge", unit: "charge (ADC counts)", entries: "clusters" },
+  width: { caption: "Cluster width", unit: "width (strips)", entries: "clusters", isWhole: true },
+  signal_to_noise: { caption: "Cluster signal-to-noise", unit: "charge / noise", entries: "clusters" },
+  median: { caption: "Common-mode medians", unit: "median (ADC counts)", entries: "APVs" },
+  fed_size: { caption: "FED sizes, whole detector", unit: "size (bytes)", entries: "buffers" },
+};
+
+function showHistograms(section, model) {
+  const byQuantity = grouped(model.histograms, (row) => row.quantity);
+  const subdetectorOf = (layer) => SUBDETECTORS.indexOf(layer.slice(0, 3));
+  const layers = [...new Set(model.histograms.map((row) => row.layer))].filter((layer) => subdetectorOf(layer) >= 0);
+  layers.sort((a, b) => subdetectorOf(a) - subdetectorOf(b) || a.localeCompare(b));
+  const grid = element("div", { className: "charts" });
+  const logarithmic = element("input", { type: "checkbox", onchange: () => draw() });
+  let layer = null;
+  let charts = [];
+
+  function seriesOf(rows) {
+    const placed = rows.filter((row) => subdetectorOf(row.layer) >= 0);
+    if (placed.length === 0) return grouped(rows, () => "all");
+    if (layer) return grouped(placed.filter((row) => row.layer === layer), () => layer);
+    return grouped(worstFirst(placed, (row) => -subdetectorOf(row.layer)), (row) => row.layer.slice(0, 3));
+  }
+
+  function draw() {
+    for (const chart of charts) chart.destroy();
+    grid.replaceChildren();
+    charts = Object.entries(HISTOGRAMS).flatMap(([quantity, histogram]) => {
+      const series = seriesOf(byQuantity.get(quantity) ?? []);
+      return series.size === 0 ? [] : addHistogram(grid, histogram, model.result.axes[quantity], series, logarithmic.checked);
+    });
+  }
+
+  const part = layers.length > 0 && chooser("Part", ["Each subdetector", ...layers], (index) => {
+    layer = layers[index - 1];
+    draw();
+  });
+  section.append(element("div", {},
+    !model.result.clustered && note("Conditions with noise would add the charge, width and signal-to-noise of clusters."),
+    model.total.medians === 0 && note("No common-mode medians were counted; only the full zero-suppressed mode has them."),
+    element("div", { className: "controls" }, part, element("label", {}, logarithmic, " logarithmic")),
+    grid));
+  draw();
+}

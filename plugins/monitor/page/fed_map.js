@@ -1,0 +1,61 @@
+// The heat map of FEDs by channels, in two bands so that each cell can be seen.
+"use strict";
+
+const FED_BAND = { feds: FED_COUNT / 2, left: 84, cellWidth: 5, cellHeight: 3, height: 336, top: 10 };
+/** More rings than this would hide the map. */
+const MOST_RINGS = 8;
+
+/** For each failing FED, if they are few, a channel to ring and the words beside it. */
+function ringsFor(model) {
+  const rings = new Map();
+  for (const fed of model.feds.values()) {
+    const channels = [...fed.channels.values()];
+    const failing = channels.filter((channel) => channel.faults.some(isDrop));
+    if (fed.faults.some(isDrop)) rings.set(channels[Math.floor(channels.length / 2)], `FED ${fed.id}`);
+    else if (failing.length > 0) rings.set(failing[0], failing.length === 1 ? failing[0].name : `FED ${fed.id}`);
+  }
+  return rings.size <= MOST_RINGS ? rings : new Map();
+}
+
+function layOutBand(band, model, { cells, labels }) {
+  const { feds, left, cellWidth, cellHeight } = FED_BAND;
+  const bottom = FED_BAND.top + band * FED_BAND.height + CHANNELS_PER_FED * cellHeight;
+  for (let column = 0; column < feds; ++column) {
+    const id = FIRST_FED + band * feds + column;
+    const x = left + column * cellWidth;
+    if (id % 10 === 0) labels.push({ text: id, x: x + cellWidth / 2, y: bottom + 11 });
+    for (let number = 0; number < CHANNELS_PER_FED; ++number) {
+      const corners = rectangle(x, bottom - (number + 1) * cellHeight, cellWidth, cellHeight);
+      cells.push({ corners, item: model.feds.get(id)?.channels.get(number), id, number });
+    }
+  }
+  for (const number of [0, 12, 24, 36, 48, 60, 72, 84, 95]) {
+    labels.push({ text: number, x: left - 5, y: bottom - (number + 0.5) * cellHeight, align: "right" });
+  }
+  labels.push({ text: "Channel", x: 0, y: bottom - 42.5 * cellHeight, align: "left", isHeading: true });
+  labels.push({ text: "FED id", x: left + (feds * cellWidth) / 2, y: bottom + 28, isHeading: true });
+}
+
+function showFedMap(section, model, choice) {
+  const { lost, occupancy, shots, median } = QUANTITIES;
+  const rings = ringsFor(model);
+  const absent = model.result.cabled ? "not cabled" : "not in the data";
+  const layout = {
+    name: "Map of FEDs by channel",
+    height: FED_BAND.top + 2 * FED_BAND.height,
+    quantities: [lost, occupancy, shots, ...(model.total.medians > 0 ? [median] : [])],
+    cells: [],
+    labels: [],
+    paint(pen, { corners }, colour) {
+      pen.fillStyle = colour;
+      pen.fillRect(corners[0], corners[1], FED_BAND.cellWidth, FED_BAND.cellHeight);
+    },
+    absent,
+    tellAbsent: ({ id, number }) => `FED ${id} channel ${number}: ${absent}`,
+    markOf: (channel, quantity) => (quantity === lost && rings.has(channel) ? rings.get(channel) : null),
+    chosenBy: (channel) => channel.fed,
+  };
+  for (const band of [0, 1]) layOutBand(band, model, layout);
+  section.append(note("A column is a FED, and a cell one of its channels. Point at a cell for its counts."));
+  return new CellMap(section, layout, model, choice);
+}

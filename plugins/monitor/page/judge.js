@@ -1,0 +1,35 @@
+// Dead and hot modules. docs/monitoring.md gives the reasons for these numbers.
+"use strict";
+
+const LEAST_PEERS = 8;
+const DEAD = { mostShare: 0.05, leastExpected: 150 };
+const HOT = { leastFactor: 5, leastExcess: 800 };
+
+/** Compares each module with the median of its layer or ring, over the events in which its channels delivered. */
+function judgeModules(modules) {
+  const delivering = modules.filter((module) => module.site && module.live > 0);
+  for (const peers of grouped(delivering, (module) => module.site.peers).values()) {
+    if (peers.length < LEAST_PEERS) continue;
+    const usual = quantile(Float64Array.from(peers, (module) => module.digis / module.live).sort(), 0.5);
+    for (const module of peers) {
+      const expected = (module.expected = usual * module.live);
+      if (canBeFoundDead(module) && module.digis <= DEAD.mostShare * expected) module.state = "dead";
+      if (module.digis >= Math.max(HOT.leastFactor * expected, expected + HOT.leastExcess)) module.state = "hot";
+    }
+  }
+}
+
+const canBeFoundDead = (module) => module.expected >= DEAD.leastExpected;
+
+function deadAndHotCsv(modules) {
+  const lines = modules.map((module) => [
+    module.detid,
+    module.state,
+    `"${module.position.replace("φ", "phi")}"`,
+    module.links.map(({ channel }) => `${channel.fed.id}/${channel.number}`).join(" "),
+    module.digis,
+    module.expected.toFixed(1),
+  ]);
+  const heading = ["detid", "state", "position", "fed_channels", "digis", "expected_digis"];
+  return [heading, ...lines].map((line) => `${line.join(",")}\n`).join("");
+}

@@ -1,0 +1,128 @@
+// What is wrong, in words.
+"use strict";
+
+const MOST_FINDINGS = 5;
+/** With more failing channels than one module has, the FED is named too. */
+const MOST_CHANNELS_OF_A_MODULE = 3;
+
+function tellScope({ result, events }) {
+  if (events === 0) return "No events.";
+  const { first, last } = result;
+  const runs = first.run === last.run ? ` of run ${first.run}` : ` of runs ${first.run} to ${last.run}`;
+  const numbers = first.event === last.event ? first.event : `${first.event} to ${last.event}`;
+  const span = first.run === last.run ? `, numbered ${numbers}` : ", named as run:event";
+  const conditions = result.conditions.length > 0 ? `Conditions: ${result.conditions.join(", ")}` : "No conditions";
+  return `${counted(events, "event")}${last.run === 0 ? "" : runs}${span}. ${conditions}.`;
+}
+
+function headline(model, dead, hot) {
+  const feds = [...model.feds.values()];
+  const problems = [
+    [feds.filter((fed) => fed.faults.some(isDrop)).length, "failing FED"],
+    [sum(feds, (fed) => fed.failingChannels), model.result.cabled ? "failing channel" : "failing or unconnected channel"],
+    [dead.length, "dead module"],
+    [hot.length, "hot module"],
+  ].filter(([count]) => count > 0).map(([count, noun]) => counted(count, noun));
+  if (problems.length === 0) {
+    const text = model.total.slots > 0 ? "No problem was found." : "There are no strip data to judge.";
+    return element("p", { className: "headline" }, element("strong", {}, text));
+  }
+  const loss = model.result.cabled && model.total.lost > 0 && ` Faults cost ${percent(model.total.lostShare)} of the data.`;
+  return element("p", { className: "headline alarm" }, element("strong", {}, `${listed(problems)}.`), loss);
+}
+
+function faultTotals(model) {
+  const line = (noun, faults) => {
+    const counts = countsByReason(faults).map(([reason, count]) => (
+      [`${whole(count)} `, element("code", { title: MEANINGS.get(reason) ?? "" }, reason)]));
+    return faults.length > 0 && element("p", {},
+      `${counted(countOf(faults), noun)}${model.events > 1 ? " over all events" : ""}: `, interleaved(counts, ", "), ".");
+  };
+  return element("div", { id: "fault-totals" },
+    line("FED fault", model.fedFaults.filter(isDrop)),
+    line("channel fault", model.channelFaults.filter(isDrop)),
+    line("warning", [...model.fedFaults, ...model.channelFaults].filter((fault) => !isDrop(fault))));
+}
+
+function caveats({ result, events, total, feds }, modules) {
+  const judged = modules.filter(canBeFoundDead).length;
+  const delivering = modules.filter((module) => module.live > 0).length;
+  const unjudged = judged === 0 ? "any module" : `${whole(delivering - judged)} of ${counted(delivering, "module")}`;
+  const unread = [...feds.values()].filter((fed) => fed.channels.size === 0 && fed.faults.length === 0).length;
+  return [
+    !result.complete && notice("The job ended early with an error, so this report covers only part of its input."),
+    events > 0 && !result.cabled && notice(
+      "There is no cabling, so inputs without a fibre count as faults, mostly as unlocked or fe_absent. Cabling (",
+      element("code", {}, "--conditions"),
+      ") would leave them out, and add missing FEDs, the tracker map, and dead and hot modules."),
+    judged < delivering && note(
+      `Too few digis to tell dead from quiet in ${unjudged}: `,
+      `that takes ${DEAD.leastExpected} expected digis, and ${LEAST_PEERS} modules in the layer or ring.`),
+    unread > 0 && note(`In the data but not in the cabling, and so not read: ${counted(unread, "FED")}.`),
+    total.live + total.lost < total.slots && note(
+      "Channels that are not zero-suppressed have no occupancy, and are not judged dead or hot."),
+  ];
+}
+
+function tellFed(fed, model) {
+  const own = worstFirst(fed.faults.filter(isDrop), (fault) => fault.count);
+  const parts = own.map((fault) => tellFault(fault, model));
+  const ofChannels = grouped(fed.channelFaults.filter(isDrop), (fault) => fault.reason);
+  for (const [reason, alike] of worstFirst(ofChannels, ([, faults]) => countOf(faults))) {
+    parts.push(`${reason} on ${counted(alike.length, "channel")}`);
+  }
+  const chief = own[0]?.reason ?? countsByReason(fed.channelFaults.filter(isDrop))[0][0];
+  const loss = model.result.cabled ? `${percent(fed.lostShare)} of its data lost, ` : "";
+  const cause = `${own.length + ofChannels.size > 1 ? "chiefly " : ""}because ${MEANINGS.get(chief) ?? `of ${chief}`}`;
+  return [`: ${parts.join("; ")}.`, element("div", { className: "note" }, loss + cause)];
+}
+
+/** Without cabling, empty inputs would bury the FEDs that were dropped. */
+function worstFeds(feds, model) {
+  const byLoss = worstFirst(feds, (fed) => fed.lost);
+  return model.result.cabled ? byLoss : worstFirst(byLoss, (fed) => countOf(fed.faults.filter(isDrop)));
+}
+
+/** Channels of a module that have failed alike are named together. */
+function tellChannels(module, model) {
+  const faults = worstFirst(module.channelFaults.filter(isDrop), (fault) => fault.count);
+  const parts = [...grouped(faults, (fault) => `${fault.fed} ${tellFault(fault, model)}`).values()].map((alike) => {
+    const numbers = alike.map((fault) => fault.channel).sort((a, b) => a - b).join(", ");
+    return `${tellFault(alike[0], model)} on FED ${alike[0].fed} channel${alike.length > 1 ? "s" : ""} ${numbers}`;
+  });
+  return `: ${parts.join("; ")}.`;
+}
+
+const tellDigis = (module) => `: ${counted(module.digis, "digi")}, where its ${module.site.place.ring ? "ring" : "layer"}` +
+  ` suggests ${whole(module.expected)}.`;
+
+function findings(id, heading, items, tell) {
+  const more = items.length - MOST_FINDINGS;
+  return items.length > 0 && element("div", { id },
+    element("h3", {}, heading),
+    element("ol", {}, items.slice(0, MOST_FINDINGS).map((item) => element("li", {}, tell(item)))),
+    more > 0 && note(`${whole(more)} more ${more === 1 ? "is" : "are"} in the `, element("a", { href: "#tables" }, "tables"), "."));
+}
+
+function showVerdict(section, model, choice) {
+  const modules = [...model.modules.values()];
+  const dead = worstFirst(modules.filter((module) => module.state === "dead"), (module) => module.expected);
+  const hot = worstFirst(modules.filter((module) => module.state === "hot"), (module) => module.digis - module.expected);
+  const tolerated = model.result.cabled ? MOST_CHANNELS_OF_A_MODULE : 0;
+  const feds = [...model.feds.values()].filter((fed) => fed.faults.some(isDrop) || fed.failingChannels > tolerated);
+  const drops = new Map(modules.map((module) => [module, countOf(module.channelFaults.filter(isDrop))]));
+  const failing = worstFirst(modules.filter((module) => drops.get(module) > 0), (module) => drops.get(module));
+  const ofModule = (tell) => (module) => (
+    [choice.link(module, `Module ${module.detid}`), tell(module, model), element("div", { className: "note" }, module.position)]);
+
+  section.append(element("div", {},
+    headline(model, dead, hot),
+    faultTotals(model),
+    caveats(model, modules),
+    element("div", { className: "findings" },
+      findings("worst-feds", "Worst FEDs", worstFeds(feds, model),
+        (fed) => [choice.link(fed, `FED ${fed.id}`), tellFed(fed, model)]),
+      findings("worst-modules", "Modules with failing channels", failing, ofModule(tellChannels)),
+      findings("dead-modules", "Dead modules", dead, ofModule(tellDigis)),
+      findings("hot-modules", "Hot modules", hot, ofModule(tellDigis)))));
+}

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <map>
+#include <set>
+#include <string>
+#include <tuple>
+#include <utility>
+
+#include "plugins/monitor/quantities.hpp"
+
+namespace stripunpack::monitor {
+
+/// A run and an event number. Unlike the place in the input, it does not depend on how a job was split.
+using Moment = std::pair<std::uint32_t, Count>;
+
+// Each of the next three has `+=`, which merges, and `fields()`, its columns in a file.
+
+/// How many events had something, and the first and last of them.
+struct Occurrences {
+  Count count = 0;
+  Moment first{std::numeric_limits<std::uint32_t>::max(), std::numeric_limits<Count>::max()};
+  Moment last;
+
+  Occurrences& operator+=(const Occurrences& other);
+  auto fields() { return std::tie(count, first.first, first.second, last.first, last.second); }
+};
+
+struct FedSizes {
+  Count events = 0;
+  Count bytes = 0;
+  Count largest = 0;
+
+  FedSizes& operator+=(const FedSizes& other);
+  auto fields() { return std::tie(events, bytes, largest); }
+};
+
+/// Sums over a number of events. `Quantities` is `PerChannel` or `PerEvent`.
+template <class Quantities>
+struct Sums {
+  Count events = 0;
+  std::array<Count, Quantities::size> of{};
+
+  Sums& operator+=(const Sums& other) {
+    events += other.events;
+    for (std::size_t i = 0; i < of.size(); ++i) of[i] += other.of[i];
+    return *this;
+  }
+  auto fields() {
+    return std::apply([this](auto&... sums) { return std::tie(events, sums...); }, of);
+  }
+};
+
+/// Sums along the runs. A bin has the moments that differ only in their lowest `shift` bits, and `shift` is the least
+/// that leaves at most `most_bins` bins with events. So the bins depend only on which events were added, in any order.
+struct Trend {
+  static constexpr std::size_t most_bins = 200;
+  /// Beyond the 64 bits of the event number, whole runs share a bin.
+  static constexpr std::uint32_t most_shift = 95;
+
+  std::uint32_t shift = 0;
+  std::map<Moment, Sums<PerEvent>> bins;  ///< by the first moment that fits in
+
+  void add(Moment moment, const Sums<PerEvent>& sums);
+  Trend& operator+=(const Trend& other);
+};
+
+/// All that a monitor has counted, on the host. docs/monitoring.md describes the tables.
+struct Result {
+  bool is_complete = true;
+  bool is_cabled = false;
+  bool is_clustered = false;
+  std::set<std::string> conditions;  ///< where they came from
+  Occurrences events;
+
+  /// By FED.
+  std::map<std::tuple<std::uint16_t>, FedSizes> feds;
+  /// By FED and reason.
+  std::map<std::tuple<std::uint16_t, std::string>, Occurrences> fed_faults;
+  /// By FED, channel and reason.
+  std::map<std::tuple<std::uint16_t, std::uint8_t, std::string>, Occurrences> channel_faults;
+  /// By FED, channel, detid and pair, so a channel that is cabled anew between runs has two rows.
+  std::map<std::tuple<std::uint16_t, std::uint8_t, std::uint32_t, std::uint8_t>, Sums<PerChannel>> channels;
+  /// By detid.
+  std::map<std::tuple<std::uint32_t>, Count> clusters;
+  /// By quantity, layer and lower edge.
+  std::map<std::tuple<std::string, std::string, std::uint32_t>, Count> histograms;
+  Trend trend;
+
+  /// Exact, in any order and grouping. Throws a `ConfigError` if only one of the two has cabling, or clusters.
+  Result& operator+=(const Result& other);
+};
+
+inline constexpr std::array<std::pair<const char*, Axis>, 4> layer_axes{{{"charge", charge_axis()},
+                                                                         {"width", width_axis()},
+                                                                         {"signal_to_noise", signal_to_noise_axis()},
+                                                                         {"median", median_axis()}}};
+inline constexpr const char* fed_size_name = "fed_size";
+
+}  // namespace stripunpack::monitor

@@ -1,0 +1,165 @@
+#include "plugins/monitor/result_file.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <fstream>
+#include <stdexcept>
+#include <vector>
+
+#include "dataformats/tracker.hpp"
+#include "support/errors.hpp"
+#include "support/input_file.hpp"
+
+namespace stripunpack::monitor {
+namespace {
+
+using Json = nlohmann::ordered_json;
+using Columns = std::vector<std::string_view>;
+
+constexpr const char* format_name = "stripunpack monitor";
+
+/// The only list of the tables. A row has the fields of its key, and then those of its value.
+template <class SomeResult, class Visit>
+void for_each_table(SomeResult& result, Visit visit) {
+  visit("feds", result.feds, {"fed", "events", "bytes", "largest"});
+  visit("fed_faults", result.fed_faults,
+        {"fed", "reason", "count", "first_run", "first_event", "last_run", "last_event"});
+  visit("channel_faults", result.channel_faults,
+        {"fed", "channel", "reason", "count", "first_run", "first_event", "last_run", "last_event"});
+  visit("channels", result.channels,
+        {"fed", "channel", "detid", "pair", "events", "missed", "unsuppressed", "digis", "shots", "medians",
+         "median_sum"});
+  visit("clusters", result.clusters, {"detid", "clusters"});
+  visit("histograms", result.histograms, {"quantity", "layer", "from", "count"});
+  visit("trend", result.trend.bins,
+        {"run", "event", "events", "fed_faults", "channel_faults", "live_channels", "digis", "shots", "clusters",
+         "bytes"});
+}
+
+/// Calls `visit` with each field of a row.
+template <class Key, class Value, class Visit>
+void for_each_field(Key& key, Value& value, Visit visit) {
+  const auto visit_all = [&](auto&... fields) { (visit(fields), ...); };
+  std::apply(visit_all, key);
+  if constexpr (std::is_integral_v<Value>) {
+    visit(value);
+  } else {
+    std::apply(visit_all, value.fields());
+  }
+}
+
+void read_field(const Json& json, std::string_view /*name*/, std::string& field) { json.get_to(field); }
+
+template <std::unsigned_integral T>
+void read_field(const Json& json, std::string_view name, T& field) {
+  const Count value = json.is_number_unsigned() ? json.get<Count>() : 0;
+  if (!json.is_number_unsigned() || value > std::numeric_limits<T>::max() ||
+      (name == "fed" && !is_strip_fed(static_cast<std::int64_t>(value))) ||
+      (name == "channel" && value >= channels_per_fed) || (name == "trend_shift" && value > Trend::most_shift)) {
+    throw std::invalid_argument(
+        fmt::format("{} cannot be {}", name, json.is_primitive() ? json.dump() : json.type_name()));
+  }
+  field = static_cast<T>(value);
+}
+
+void read_moment(const Json& json, Moment& moment) {
+  read_field(json.at("run"), "run", moment.first);
+  read_field(json.at("event"), "event", moment.second);
+}
+
+Json write_moment(Moment moment) { return {{"run", moment.first}, {"event", moment.second}}; }
+
+template <class Table>
+void read_table(const Json& json, const char* name, Table& table, const Columns& columns) {
+  if (json.at("columns") != Json(columns)) throw std::invalid_argument(fmt::format("{} has other columns", name));
+  for (const Json& row : json.at("rows")) {
+    if (row.size() != columns.size()) {
+      throw std::invalid_argument(fmt::format("a row of {} has {} values, not {}", name, row.size(), columns.size()));
+    }
+    typename Table::key_type key;
+    typename Table::mapped_type value{};
+    for_each_field(key, value, [&, i = std::size_t{0}](auto& field) mutable {
+      read_field(row.at(i), columns[i], field);
+      ++i;
+    });
+    table[key] += value;
+  }
+}
+
+Result from_json(const Json& json) {
+  Result result{.is_complete = json.at("complete"),
+                .is_cabled = json.at("cabled"),
+                .is_clustered = json.at("clustered"),
+                .conditions = json.at("conditions")};
+  read_field(json.at("events"), "events", result.events.count);
+  if (result.events.count != 0) {
+    read_moment(json.at("first"), result.events.first);
+    read_moment(json.at("last"), result.events.last);
+  }
+  read_field(json.at("trend_shift"), "trend_shift", result.trend.shift);
+  for_each_table(result, [&](const char* name, auto& table, const Columns& columns) {
+    read_table(json.at(name), name, table, columns);
+  });
+  return result;
+}
+
+}  // namespace
+
+std::string to_json(const Result& result) {
+  const bool has_events = result.events.count != 0;
+  Json json{{"format", format_name},
+            {"version", result_format_version},
+            {"complete", result.is_complete},
+            {"cabled", result.is_cabled},
+            {"clustered", result.is_clustered},
+            {"conditions", result.conditions},
+            {"events", result.events.count},
+            {"first", has_events ? write_moment(result.events.first) : Json()},
+            {"last", has_events ? write_moment(result.events.last) : Json()},
+            {"trend_shift", result.trend.shift}};
+  const auto describe = [&](const char* name, Axis axis) {
+    json["axes"][name] = {{"bins", axis.bins}, {"width", axis.width}};
+  };
+  for (const auto& [name, axis] : layer_axes) describe(name, axis);
+  describe(fed_size_name, fed_size_axis());
+
+  for_each_table(result, [&](const char* name, const auto& table, const Columns& columns) {
+    json[name]["columns"] = columns;
+    Json& rows = json[name]["rows"] = Json::array();
+    for (auto [key, value] : table) {
+      Json& row = rows.emplace_back();
+      for_each_field(key, value, [&](const auto& field) { row.push_back(field); });
+    }
+  });
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+bool looks_like_result(const std::string& path) {
+  const InputFile file(path);
+  std::string start(std::min<std::uint64_t>(file.size(), 64), ' ');
+  file.read(0, {reinterpret_cast<std::uint8_t*>(start.data()), start.size()});
+  // Raw events may begin with any byte, but a zero follows soon.
+  const std::size_t first = start.find_first_not_of("\xEF\xBB\xBF \t\r\n");
+  return first != std::string::npos && start[first] == '{' && start.find('\0') == std::string::npos;
+}
+
+Result read_result(const std::string& path) {
+  try {
+    const Json json = Json::parse(std::ifstream(InputFile(path).path()));
+    if (!json.is_object() || json.value("format", "") != format_name)
+      throw FileError(path + ": this is JSON, but not the result of a monitor");
+    if (const int version = json.at("version"); version != result_format_version) {
+      throw FileError(fmt::format("{}: this result has version {}, and this program reads version {}", path, version,
+                                  result_format_version));
+    }
+    return from_json(json);
+  } catch (const Json::exception& error) {
+    throw FileError(fmt::format("{}: the result is damaged: {}", path, error.what()));
+  } catch (const std::invalid_argument& error) {
+    throw FileError(fmt::format("{}: the result is damaged: {}", path, error.what()));
+  }
+}
+
+}  // namespace stripunpack::monitor

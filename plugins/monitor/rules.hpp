@@ -1,0 +1,184 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+
+#include "dataformats/channel_locs.hpp"
+#include "dataformats/clusters.hpp"
+#include "dataformats/conditions.hpp"
+#include "dataformats/digis.hpp"
+#include "dataformats/medians.hpp"
+#include "dataformats/raw_event.hpp"
+#include "dataformats/status.hpp"
+#include "plugins/monitor/counters.hpp"
+#include "plugins/unpack/rules/values.hpp"
+
+// What each FED, channel and cluster adds to the counters, on all back ends. A *sink* does the adding, for one event:
+//
+//     counters, event_number       where to count, and when
+//     add(counter, amount)         raise(counter, value), which keeps the maximum
+//     fill(layer, bin)             add_to_event(quantity, amount)
+
+namespace stripunpack::monitor {
+
+/// The products of a batch, all on the host or all on the device. Those that it lacks have empty columns.
+struct Observed {
+  RawEventView raw;
+  StatusView status;
+  MediansView medians;
+  DigisView digis;
+  Column<ChannelPlace> places;  ///< in place of `digis`
+  ClustersView clusters;
+  const StripNoise* strips;  ///< for the clusters, like the next
+  const float* weights;
+};
+
+/// An APV with more digis has a shot.
+inline constexpr std::uint32_t most_digis_without_shot = 64;
+
+/// What a channel has delivered in one event.
+struct Delivery {
+  ChannelKind kind;
+  std::uint32_t digis;
+  std::uint32_t shots = 0;
+};
+
+/// From the group headers of a zero-suppressed channel.
+STRIPUNPACK_HD std::uint32_t digis_in_first_apv(const std::uint8_t* bytes, ChannelPlace place) {
+  std::uint32_t digis = 0;
+  for (std::uint32_t position = place.position(); digis < place.digis();) {
+    const std::uint32_t first = bytes[position ^ place.flip()];
+    if (first >= strips_per_apv) break;
+    const std::uint32_t count = std::min(group_size(bytes[(position + 1) ^ place.flip()]), place.digis() - digis);
+    digis += std::min(count, strips_per_apv - first);
+    if (first + count >= strips_per_apv) break;
+    position += fed::group_header_bytes + divide_up(count * fed::bits_of(place.packing()), 8U);
+  }
+  return digis;
+}
+
+STRIPUNPACK_HD std::uint32_t digis_in_first_apv(const DigisView& digis, Range range) {
+  std::uint32_t end = range.begin;
+  while (end < range.end && digis.strip[end] % strips_per_channel < strips_per_apv) ++end;
+  return end - range.begin;
+}
+
+STRIPUNPACK_HD Delivery delivery_of(const Observed& seen, std::uint32_t event, std::uint32_t row) {
+  const bool has_digis = seen.places.empty();
+  const ChannelPlace place = has_digis ? ChannelPlace{} : seen.places[(event * seen.status.cabling.shape.rows) + row];
+  const Range range = has_digis ? seen.digis.of_row(event, row) : Range{0, place.digis()};
+  Delivery delivery{has_digis ? seen.digis.kind_of(event, row) : place.kind(), range.size()};
+  if (delivery.kind != ChannelKind::zero_suppressed || delivery.digis <= most_digis_without_shot) return delivery;
+  const std::uint32_t first =
+      has_digis ? digis_in_first_apv(seen.digis, range) : digis_in_first_apv(seen.raw.bytes.data(), place);
+  if (first > most_digis_without_shot) ++delivery.shots;
+  if (delivery.digis - first > most_digis_without_shot) ++delivery.shots;
+  return delivery;
+}
+
+template <class Sink>
+STRIPUNPACK_HD void count_fault(FaultCounter& counter, Sink& sink) {
+  sink.add(counter.count, 1);
+  sink.raise(counter.inverted_first, ~sink.event_number);
+  sink.raise(counter.last, sink.event_number);
+}
+
+template <class Sink>
+STRIPUNPACK_HD void count_fed(const Observed& seen, std::uint32_t event, std::uint32_t fed_index, Sink& sink) {
+  if (const Reason reason = seen.status.of_fed(event, first_fed_id + fed_index); reason != Reason::ok) {
+    count_fault(sink.counters.fed_fault(fed_index, reason), sink);
+    if (is_drop(reason)) sink.add_to_event(PerEvent::fed_faults, 1);
+  }
+  const Fragment fragment = seen.raw.fragment(event, first_fed_id + fed_index);
+  if (!fragment.is_present()) return;
+  FedCounter& fed = sink.counters.feds[fed_index];
+  sink.add(fed.events, 1);
+  sink.add(fed.bytes, fragment.size);
+  sink.raise(fed.largest, fragment.size);
+  sink.add(sink.counters.fed_sizes[fed_size_axis().bin_of(fragment.size)], 1);
+  sink.add_to_event(PerEvent::bytes, fragment.size);
+}
+
+template <class Sink>
+STRIPUNPACK_HD void count_medians(MedianPair pair, std::uint32_t row, std::uint32_t layer, Sink& sink) {
+  sink.add(sink.counters.channel(row, PerChannel::medians), apvs_per_channel);
+  sink.add(sink.counters.channel(row, PerChannel::median_sum), pair.apv0 + pair.apv1);
+  sink.fill(layer, median_axis().bin_of(pair.apv0));
+  sink.fill(layer, median_axis().bin_of(pair.apv1));
+}
+
+template <class Sink>
+STRIPUNPACK_HD void count_channel(const Observed& seen, std::uint32_t event, std::uint32_t row, Sink& sink) {
+  const CablingView& cabling = seen.status.cabling;
+  const std::uint32_t input = cabling.input[row];
+  const std::uint32_t fed_id = fed_of_input(input);
+  const Reason reason = seen.status.of_input(event, input);
+  if (reason != Reason::ok) count_fault(sink.counters.channel_fault(row, reason), sink);
+  if (is_drop(reason)) sink.add_to_event(PerEvent::channel_faults, 1);
+  if (is_drop(reason) || is_drop(seen.status.of_fed(event, fed_id)) || !seen.raw.fragment(event, fed_id).is_present()) {
+    sink.add(sink.counters.channel(row, PerChannel::missed), 1);
+    return;
+  }
+
+  if (!seen.medians.pairs.empty()) {
+    const MedianPair pair = seen.medians.of_input(event, input);
+    if (pair.apv0 != MedianPair::none) count_medians(pair, row, layer_of(cabling.detid[row]), sink);
+  }
+  const Delivery delivery = delivery_of(seen, event, row);
+  if (delivery.kind != ChannelKind::zero_suppressed) {
+    sink.add(sink.counters.channel(row, PerChannel::unsuppressed), 1);
+    return;
+  }
+  sink.add_to_event(PerEvent::live_channels, 1);
+  if (delivery.digis == 0) return;
+  sink.add(sink.counters.channel(row, PerChannel::digis), delivery.digis);
+  sink.add_to_event(PerEvent::digis, delivery.digis);
+  if (delivery.shots == 0) return;
+  sink.add(sink.counters.channel(row, PerChannel::shots), delivery.shots);
+  sink.add_to_event(PerEvent::shots, delivery.shots);
+}
+
+template <class Sink>
+STRIPUNPACK_HD void count_module(const Observed& seen, std::uint32_t event, std::uint32_t module, Sink& sink) {
+  const std::uint32_t clusters = seen.clusters.of_module(event, module).size();
+  if (clusters == 0) return;
+  sink.add(sink.counters.clusters[module], clusters);
+  sink.add_to_event(PerEvent::clusters, clusters);
+}
+
+/// The noise of a cluster is the root mean square of noise over gain, on its strips with an amplitude. Each float
+/// operation is rounded by itself and in this order, so all back ends find the same bin.
+template <class Sink>
+STRIPUNPACK_HD void count_cluster(const Observed& seen, std::uint32_t module, std::uint32_t cluster, Sink& sink) {
+  const CablingView& cabling = seen.status.cabling;
+  const std::uint32_t first_strip = seen.clusters.first_strip[cluster];
+  Range rows = cabling.rows_of(module);
+  while (rows.size() > 1 && cabling.pair[rows.begin] < first_strip / strips_per_channel) ++rows.begin;
+
+  // A cluster cannot span a pair that is not cabled, so its strips are neighbours in the calibrations too.
+  std::uint32_t strip = (rows.begin * strips_per_channel) + (first_strip % strips_per_channel);
+  const Range amplitudes = seen.clusters.amplitudes_of(cluster);
+  std::uint32_t charge = 0;
+  std::uint32_t hit_strips = 0;
+  float variance = 0;
+  STRIPUNPACK_NO_UNROLL
+  for (std::uint32_t i = amplitudes.begin; i < amplitudes.end; ++i, ++strip) {
+    const std::uint32_t amplitude = seen.clusters.amplitudes[i];
+    if (amplitude == 0) continue;
+    const float noise = seen.strips[strip].noise() * seen.weights[strip / strips_per_apv];
+    variance += noise * noise;
+    charge += amplitude;
+    ++hit_strips;
+  }
+  constexpr float beyond_axis = 1e6F;
+  const float ratio =
+      charge == 0 ? 0.0F : static_cast<float>(charge) / std::sqrt(variance / static_cast<float>(hit_strips));
+
+  const std::uint32_t layer = layer_of(cabling.detid[rows.begin]);
+  sink.fill(layer, charge_axis().bin_of(charge));
+  sink.fill(layer, width_axis().bin_of(amplitudes.size()));
+  sink.fill(layer, signal_to_noise_axis().bin_of(static_cast<std::uint32_t>(std::fmin(ratio, beyond_axis))));
+}
+
+}  // namespace stripunpack::monitor
