@@ -29,7 +29,8 @@ foreach(header ${headers})
   file(REAL_PATH ${header} header)  # errors.hpp is a link
   install(FILES ${header} DESTINATION include/stripunpack)
 endforeach()
-install(DIRECTORY config examples DESTINATION share/stripunpack)
+install(DIRECTORY config DESTINATION share/stripunpack)
+install(DIRECTORY examples/host examples/plugin DESTINATION share/stripunpack/examples)
 install(FILES LICENSE DESTINATION share/stripunpack)
 
 configure_file(cmake/stripunpack-config.cmake.in package/stripunpack-config.cmake @ONLY)

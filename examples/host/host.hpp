@@ -1,5 +1,7 @@
 #pragma once
 
+#include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/info.h>
 #include <oneapi/tbb/task_arena.h>
 #include <stripunpack/embed.hpp>
 
@@ -39,6 +41,8 @@ class Host {
   void acquire(Job& job, api::Processor& slot);
   void produce(Job& job, api::Processor& slot, std::size_t call);
 
+  /// A worker for each core, as the thread that calls `run` only waits.
+  tbb::global_control workers_{tbb::global_control::max_allowed_parallelism, tbb::info::default_concurrency() + 1U};
   tbb::task_arena arena_{tbb::task_arena::automatic, 0};
   std::vector<api::Processor> slots_;
 };
