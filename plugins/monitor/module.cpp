@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <deque>
+#include <limits>
 
 #include "pipeline/plugin.hpp"
 #include "plugins/cluster/clusterizer.hpp"
@@ -11,9 +12,6 @@
 
 namespace stripunpack::monitor {
 namespace {
-
-/// Files without event ids leave only the place in the input.
-Count number_of(const EventId& id) { return id.run == 0 && id.event == 0 ? id.index : id.event; }
 
 template <class T>
 T* find(Batch& batch, std::optional<Token<T>> token) {
@@ -27,6 +25,9 @@ class MonitorProducer final : public Producer {
     parameters.text("clusters", clusterizer_, "the module whose clusters are counted; by default input, if it has any");
     parameters.text("raw", source_, "what delivers the raw events");
     declare_backend(parameters, asked_backend_, "another back end for this module than the job's");
+    parameters.integer(
+        "events_before", events_before_, 0, std::numeric_limits<std::int64_t>::max(),
+        "for .bin files, which have no event numbers: how many events other jobs' files have before them");
     parameters.text("file", output_.file, "a file for the result, as JSON");
     parameters.text("report", output_.report, "a file for the report, as HTML");
     parameters.text("title", output_.title, "the heading of the report");
@@ -79,7 +80,9 @@ class MonitorProducer final : public Producer {
     void acquire(Batch& batch) override {
       if (shared_.store_ != nullptr) conditions_ = shared_.store_->for_batch(batch);
       event_numbers_.resize(batch.events.size());
-      std::ranges::transform(batch.events, event_numbers_.begin(), number_of);
+      std::ranges::transform(batch.events, event_numbers_.begin(), [&](const EventId& id) {
+        return id.run == 0 && id.event == 0 ? shared_.events_before_ + id.index : id.event;
+      });
       monitor_.add({.raw = batch.get(shared_.raw_),
                     .status = batch.get(shared_.status_),
                     .digis = shared_.digis_ ? find(batch, shared_.digis_) : find(batch, shared_.inner_digis_),
@@ -106,6 +109,7 @@ class MonitorProducer final : public Producer {
   std::string clusterizer_;
   std::string source_ = "source";
   std::optional<Backend> asked_backend_;
+  std::uint64_t events_before_ = 0;
   OutputConfig output_;
 
   Backend backend_{};

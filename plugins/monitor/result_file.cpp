@@ -11,6 +11,7 @@
 #include "dataformats/tracker.hpp"
 #include "support/errors.hpp"
 #include "support/input_file.hpp"
+#include "support/text.hpp"
 
 namespace stripunpack::monitor {
 namespace {
@@ -138,6 +139,7 @@ std::string to_json(const Result& result) {
 
 bool looks_like_result(const std::string& path) {
   const InputFile file(path);
+  if (lower_case(path).ends_with(".json")) return true;  // an empty one too, which would pass for no events
   std::string start(std::min<std::uint64_t>(file.size(), 64), ' ');
   file.read(0, {reinterpret_cast<std::uint8_t*>(start.data()), start.size()});
   // Raw events may begin with any byte, but a zero follows soon.

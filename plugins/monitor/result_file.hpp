@@ -11,7 +11,7 @@ inline constexpr int result_format_version = 1;
 /// Equal results give equal text.
 std::string to_json(const Result& result);
 
-/// Whether a file begins as JSON does, and so as no file of raw events.
+/// Whether a file is named as JSON, or begins as JSON does and so as no file of raw events.
 bool looks_like_result(const std::string& path);
 
 /// Throws a `FileError` that names the file and the cause.

@@ -30,6 +30,17 @@ def test_ranges_merge_to_the_serial_result(stripunpack, tmp_path, generated, bac
     assert (tmp_path / "merged.html").exists()
 
 
+def test_files_without_event_numbers_merge_in_their_order(stripunpack, tmp_path):
+    for seed, name in enumerate("ab"):
+        stripunpack("generate", f"{name}.bin", "--seed", seed, "--events", 3, "--feds", 2, "--damage", 0.5)
+    (tmp_path / "job.yaml").write_text(stripunpack("report", "a.bin", "-o", "a.json", "--print-config").stdout)
+    stripunpack("run", "job.yaml")
+    stripunpack("run", "job.yaml", "b.bin", "--set", "monitor.file=b.json", "--set", "monitor.events_before=3")
+    stripunpack("report", "b.json", "a.json", "-o", "merged.json")
+    stripunpack("report", "a.bin", "b.bin", "-o", "serial.json")
+    assert load(tmp_path / "merged.json") == load(tmp_path / "serial.json")
+
+
 def test_runs_may_have_different_cablings(stripunpack, tmp_path, backend):
     for run, detid in ((1, 369120277), (2, 369120278)):
         stripunpack("generate", f"{run}.raw", "--run", run, "--events", run + 2, "--feds", 1)
@@ -75,6 +86,7 @@ def test_a_result_of_version_1_opens_also_as_an_editor_saves_it(stripunpack, tmp
         ('"largest"', '"most"', "feds has other columns"),
         ('"channels"', '"inputs"', "key 'channels' not found"),
         ("]]}}", "]]", "unexpected end of input"),
+        pytest.param(SAVED.read_text(), "", "unexpected end of input", id="empty"),
     ],
 )
 def test_a_damaged_result_is_refused(stripunpack, tmp_path, old, new, message):
