@@ -24,7 +24,7 @@ class CellMap {
    *   labels        each with `text`, `x`, `y`, and perhaps `align` and `isHeading`
    *   paint         fills a cell with a colour
    *   absent        what a cell without an item is called; `tellAbsent(cell)` says more
-   *   markOf        for an item and a quantity, the word beside a ring round its cell, or null for no ring
+   *   markOf        for an item and a quantity, the words beside a ring round its cell, if it has one
    *   chosenBy      the FED or module that a click on an item chooses
    */
   constructor(section, layout, model, choice) {
@@ -45,7 +45,7 @@ class CellMap {
       const item = this.cellAt(pointer)?.item;
       if (item) choice.choose(layout.chosenBy(item));
     };
-    choice.listeners.push(() => this.drawChoice());
+    choice.listeners.push(() => this.drawMarks());
     this.draw();
   }
 
@@ -70,7 +70,7 @@ class CellMap {
   }
 
   draw() {
-    const { cells, labels } = this.layout;
+    const { cells } = this.layout;
     const values = cells.map(({ item }) => (item ? this.quantity.valueOf(item) : NaN));
     const scale = this.quantity.scale(values.filter(Number.isFinite));
     const hasGaps = cells.some(({ item }, i) => item && Number.isNaN(values[i]));
@@ -86,19 +86,23 @@ class CellMap {
     pen.scale(this.pixels, this.pixels);
     const colourOf = (cell, value) => (Number.isNaN(value) ? (cell.item ? gap.colour : COLOURS.absent) : scale.colourOf(value));
     cells.forEach((cell, i) => this.layout.paint(pen, cell, colourOf(cell, values[i])));
-    for (const label of labels) write(pen, label);
-    for (const cell of cells) {
-      const word = cell.item ? this.layout.markOf(cell.item, this.quantity) : null;
-      if (word !== null) ring(pen, cell, word);
-    }
     this.picture = pen.getImageData(0, 0, this.canvas.width, this.canvas.height);
-    this.drawChoice();
+    this.drawMarks();
   }
 
-  /** Dims all but the chosen cells. */
-  drawChoice() {
+  /** All that lies over the cells, which change more seldom. */
+  drawMarks() {
     const pen = this.canvas.getContext("2d");
     pen.putImageData(this.picture, 0, 0);
+    this.dimAllButChoice(pen);
+    for (const label of this.layout.labels) write(pen, label);
+    for (const cell of this.layout.cells) {
+      const word = cell.item && this.layout.markOf(cell.item, this.quantity);
+      if (word) ring(pen, cell, word);
+    }
+  }
+
+  dimAllButChoice(pen) {
     const chosen = this.chosenCells;
     if (chosen.length === 0) return;
     const veil = new Path2D();
@@ -106,7 +110,7 @@ class CellMap {
     for (const cell of chosen) addCorners(veil, cell);
     pen.fillStyle = "#ffffff99";
     pen.fill(veil, "evenodd");
-    Object.assign(pen, { strokeStyle: COLOURS.ink, lineWidth: 0.7 });
+    Object.assign(pen, { strokeStyle: COLOURS.ink, lineWidth: 0.35 });
     for (const cell of chosen) {
       trace(pen, cell);
       pen.stroke();

@@ -40,7 +40,7 @@ function showTrends(section, model) {
     ["Event size", "strip FED data per event (kB)", (bin) => bin.bytes / bin.events / 1000],
   ];
   const labels = trend.map((bin) => model.nameOf(bin));
-  const ticks = { maxRotation: 0, maxTicksLimit: 8, autoSkipPadding: 16 };
+  const ticks = { maxRotation: 0, autoSkipPadding: 24 };
   for (const [caption, unit, valueOf, backgroundColor = "#3d8fc4"] of trends.filter(Boolean)) {
     const data = trend.map(valueOf);
     const x = { ...axisTitle(model.hasOneRun ? "event number" : "run:event"), ticks, grid: { display: false } };
@@ -64,12 +64,15 @@ function addHistogram(grid, { caption, unit, entries, isWhole }, axis, series, i
   const width = axis.width * Math.ceil(((most - least) / axis.width + 1) / MOST_DRAWN_BINS);
   const bins = Math.floor((most - least) / width) + 1;
   const middleOfBin = (bin) => least + (bin + (isWhole ? 0 : 0.5)) * width;
+  const tooltip = { callbacks: { label: ({ dataset, parsed }) => `${dataset.label}: ${whole(parsed.y)}` } };
   const datasets = [...series].map(([label, rows]) => {
     // An empty bin on each side brings the line down to the axis.
     const data = Array.from({ length: bins + 2 }, (_, i) => ({ x: middleOfBin(i - 1), y: 0 }));
     for (const row of rows) if (row.from < end) data[Math.floor((row.from - least) / width) + 1].y += row.count;
+    // A logarithmic axis has no 0, and would break the line there.
+    if (isLogarithmic) for (const point of data) point.y ||= 0.4;
     const [borderColor, borderDash] = LINE_STYLES[series.size > 1 ? SUBDETECTORS.indexOf(label) : 0];
-    return { label, data, borderColor, borderDash, borderWidth: 1.5, pointRadius: 0, stepped: "middle" };
+    return { label, data, borderColor, borderDash, borderWidth: 1.5, pointRadius: 0, stepped: "middle", tooltip };
   });
   const x = {
     type: "linear",
@@ -82,7 +85,7 @@ function addHistogram(grid, { caption, unit, entries, isWhole }, axis, series, i
     ...(isLogarithmic ? { type: "logarithmic", min: 0.5, ticks: { callback: powerOfTen, autoSkip: false } } : { beginAtZero: true, ticks: { precision: 0 } }),
     ...axisTitle(width === 1 ? entries : `${entries} per bin of ${width}`),
   };
-  const remark = beyond > 0 && element("span", { className: "note" }, ` ${percent(beyond)} at ${whole(end)} or more`);
+  const remark = beyond > 0 && element("span", { className: "note" }, ` (${percent(beyond)} at ${whole(end)} or more)`);
   return addChart(grid, caption, "line", { datasets }, { scales: { x, y } }, remark);
 }
 

@@ -10,8 +10,8 @@ function ringsFor(model) {
   const rings = new Map();
   for (const fed of model.feds.values()) {
     const channels = [...fed.channels.values()];
-    const failing = channels.filter((channel) => channel.faults.some(isDrop));
-    if (fed.faults.some(isDrop)) rings.set(channels[Math.floor(channels.length / 2)], `FED ${fed.id}`);
+    const failing = fed.failingChannels;
+    if (fed.isFailing) rings.set(channels[Math.floor(channels.length / 2)], `FED ${fed.id}`);
     else if (failing.length > 0) rings.set(failing[0], failing.length === 1 ? failing[0].name : `FED ${fed.id}`);
   }
   return rings.size <= MOST_RINGS ? rings : new Map();
@@ -52,7 +52,7 @@ function showFedMap(section, model, choice) {
     },
     absent,
     tellAbsent: ({ id, number }) => `FED ${id} channel ${number}: ${absent}`,
-    markOf: (channel, quantity) => (quantity === lost && rings.has(channel) ? rings.get(channel) : null),
+    markOf: (channel, quantity) => quantity === lost && rings.get(channel),
     chosenBy: (channel) => channel.fed,
   };
   for (const band of [0, 1]) layOutBand(band, model, layout);

@@ -1,9 +1,18 @@
-// Dead and hot modules. docs/monitoring.md gives the reasons for these numbers.
+// Failing FEDs and channels, and dead and hot modules. docs/monitoring.md gives the reasons for these numbers.
 "use strict";
 
+const FAILING = { share: 0.001, events: 1000 };
 const LEAST_PEERS = 8;
 const DEAD = { mostShare: 0.05, leastExpected: 150 };
 const HOT = { leastFactor: 5, leastExcess: 800 };
+
+/** In a long run nearly everything is dropped now and then. It is failing if that reaches either number. */
+function judgeReadout(model) {
+  const least = Math.min(FAILING.share * model.events, FAILING.events);
+  for (const fed of model.feds.values()) {
+    for (const part of [fed, ...fed.channels.values()]) part.isFailing = part.drops > 0 && part.drops >= least;
+  }
+}
 
 /** Compares each module with the median of its layer or ring, over the events in which its channels delivered. */
 function judgeModules(modules) {

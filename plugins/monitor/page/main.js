@@ -12,12 +12,14 @@ async function drawPage() {
   const [title, json] = await Promise.all([unpack("packed-title"), unpack("packed-result")]);
   if (title) document.title = document.querySelector("h1").textContent = `Strip tracker report: ${title}`;
   const model = new Model(JSON.parse(json));
+  judgeReadout(model);
   judgeModules([...model.modules.values()]);
   document.getElementById("scope").textContent = tellScope(model);
 
   const choice = new Choice(model);
   const show = (id, showSection) => showSection(document.getElementById(id), model, choice);
   show("verdict", showVerdict);
+  await new Promise((resume) => setTimeout(resume)); // lets the browser paint the verdict
   maps.feds = show("feds", showFedMap);
   maps.tracker = show("tracker", showTrackerMap);
   show("trends", showTrends);

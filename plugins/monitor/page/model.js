@@ -41,9 +41,17 @@ class Tally {
   get meanMedian() { return this.medianSum / this.medians; }
 }
 
-class Fed extends Tally {
-  channels = new Map();
+/** A FED or a channel, with its own faults. */
+class Readout extends Tally {
   faults = [];
+  /** Set by `judgeReadout`. */
+  isFailing = false;
+
+  get drops() { return sum(this.faults, (fault) => (isDrop(fault) ? fault.count : 0)); }
+}
+
+class Fed extends Readout {
+  channels = new Map();
   channelFaults = [];
   sizes = { events: 0, bytes: 0, largest: 0 };
 
@@ -52,11 +60,10 @@ class Fed extends Tally {
     this.id = id;
   }
   get modules() { return [...new Set([...this.channels.values()].flatMap((channel) => channel.modules))]; }
-  get failingChannels() { return new Set(this.channelFaults.filter(isDrop).map((fault) => fault.channel)).size; }
+  get failingChannels() { return [...this.channels.values()].filter((channel) => channel.isFailing); }
 }
 
-class Channel extends Tally {
-  faults = [];
+class Channel extends Readout {
   modules = [];
 
   constructor(fed, number) {
@@ -78,7 +85,7 @@ class Module extends Tally {
     Object.assign(this, { detid, site });
   }
   get position() { return this.site?.position ?? "no known place"; }
-  get channelFaults() { return this.links.flatMap((link) => link.channel.faults); }
+  get failingChannels() { return this.links.map((link) => link.channel).filter((channel) => channel.isFailing); }
   get relativeOccupancy() { return this.digis / this.expected; }
 }
 

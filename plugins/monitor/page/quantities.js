@@ -8,7 +8,8 @@ const BLUES = ["#d3eacb", "#97d2bf", "#52b0c4", "#2478b4", "#22408f", "#0b1a4d"]
 const BLUE_TO_BROWN = ["#0b3d78", "#5e9bcb", "#dcdcdc", "#d9a441", "#6b3a05"];
 const LOSS_CLASSES = [
   { name: "none", holds: (share) => share === 0, colour: COLOURS.sound },
-  { name: "under 1%", holds: (share) => share < 0.01, colour: "#f5c242" },
+  { name: "under 0.1%", holds: (share) => share < 0.001, colour: "#f3ebc6" },
+  { name: "0.1 to 1%", holds: (share) => share < 0.01, colour: "#f5c242" },
   { name: "1 to 10%", holds: (share) => share < 0.1, colour: "#ee8a1d" },
   { name: "10% or more", holds: (share) => share < 1, colour: "#c23d0a" },
   { name: "all", holds: () => true, colour: "#4a0d05" },

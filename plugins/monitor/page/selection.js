@@ -25,10 +25,11 @@ function faultLines(channels, model) {
 
 function moduleFacts(module, model) {
   return [
+    ["Position", module.site ? module.position.replace(`${module.site.peers}, `, "$&\n") : module.position],
     ["FED channels", module.links.map(({ pair, channel }) => `pair ${pair}: ${channel.name}`).join("\n")],
     ...tallyFacts(module),
-    ["Clusters", model.result.clustered && whole(module.clusters)],
     ["Digis expected", module.expected >= 0 && whole(module.expected)],
+    ["Clusters", model.result.clustered && whole(module.clusters)],
     ["Verdict", module.state],
     ["Faults", faultLines(module.links.map((link) => link.channel), model)],
   ];
@@ -57,7 +58,7 @@ function fedFacts(fed, model) {
 function detailsOf(item, model) {
   let heading = `FED ${item.id}`;
   let factsOf = fedFacts;
-  if (item instanceof Module) [heading, factsOf] = [`Module ${item.detid} · ${item.position}`, moduleFacts];
+  if (item instanceof Module) [heading, factsOf] = [`Module ${item.detid}`, moduleFacts];
   if (item instanceof Channel) [heading, factsOf] = [item.name, channelFacts];
   const facts = factsOf(item, model).filter(([, value]) => value);
   const terms = facts.map(([name, value]) => element("div", {}, element("dt", {}, name), element("dd", {}, value)));

@@ -121,8 +121,8 @@ function fedTable(model, choice) {
     columns: [
       { name: "FED", valueOf: (fed) => fed.id, show: (fed) => choice.link(fed, fed.id) },
       model.result.cabled && numberColumn("Cabled channels", (fed) => fed.channels.size),
-      numberColumn("Events dropped", (fed) => countOf(fed.faults.filter(isDrop))),
-      numberColumn("Failing channels", (fed) => fed.failingChannels),
+      numberColumn("Events dropped", (fed) => fed.drops),
+      numberColumn("Failing channels", (fed) => fed.failingChannels.length),
       ...TALLY_COLUMNS,
       numberColumn("Mean size (bytes)", (fed) => fed.sizes.bytes / fed.sizes.events),
       numberColumn("Largest (bytes)", (fed) => fed.sizes.largest),

@@ -83,7 +83,7 @@ function showTrackerMap(section, model, choice) {
     paint: paintModule,
     absent: "not cabled",
     tellAbsent: ({ detid }) => `Module ${detid} · ${model.sites.get(detid).position}: not cabled`,
-    markOf: (module) => (hasFewFindings && module.state ? module.state : null),
+    markOf: (module) => hasFewFindings && module.state,
     chosenBy: (module) => module,
   };
   const placeless = modules.filter((module) => !module.site).length;

@@ -2,8 +2,11 @@
 "use strict";
 
 const MOST_FINDINGS = 5;
+const MOST_PARTS = 2;
 /** With more failing channels than one module has, the FED is named too. */
 const MOST_CHANNELS_OF_A_MODULE = 3;
+
+const countedUnlessNone = (pairs) => pairs.filter(([count]) => count > 0).map(([count, noun]) => counted(count, noun));
 
 function tellScope({ result, events }) {
   if (events === 0) return "No events.";
@@ -17,18 +20,18 @@ function tellScope({ result, events }) {
 
 function headline(model, dead, hot) {
   const feds = [...model.feds.values()];
-  const problems = [
-    [feds.filter((fed) => fed.faults.some(isDrop)).length, "failing FED"],
-    [sum(feds, (fed) => fed.failingChannels), model.result.cabled ? "failing channel" : "failing or unconnected channel"],
+  const problems = countedUnlessNone([
+    [feds.filter((fed) => fed.isFailing).length, "failing FED"],
+    [sum(feds, (fed) => fed.failingChannels.length), `failing ${model.result.cabled ? "" : "or unconnected "}channel`],
     [dead.length, "dead module"],
     [hot.length, "hot module"],
-  ].filter(([count]) => count > 0).map(([count, noun]) => counted(count, noun));
-  if (problems.length === 0) {
-    const text = model.total.slots > 0 ? "No problem was found." : "There are no strip data to judge.";
-    return element("p", { className: "headline" }, element("strong", {}, text));
-  }
-  const loss = model.result.cabled && model.total.lost > 0 && ` Faults cost ${percent(model.total.lostShare)} of the data.`;
-  return element("p", { className: "headline alarm" }, element("strong", {}, `${listed(problems)}.`), loss);
+  ]);
+  const { slots, lost, lostShare } = model.total;
+  let text = `${listed(problems)}.`;
+  if (problems.length === 0) text = lost > 0 ? "Only rare faults were found." : "No problem was found.";
+  if (problems.length === 0 && slots === 0) text = "There are no strip data to judge.";
+  const loss = model.result.cabled && lost > 0 && ` Faults cost ${percent(lostShare)} of the data.`;
+  return element("p", { className: problems.length > 0 ? "headline alarm" : "headline" }, element("strong", {}, text), loss);
 }
 
 function faultTotals(model) {
@@ -49,12 +52,18 @@ function caveats({ result, events, total, feds }, modules) {
   const delivering = modules.filter((module) => module.live > 0).length;
   const unjudged = judged === 0 ? "any module" : `${whole(delivering - judged)} of ${counted(delivering, "module")}`;
   const unread = [...feds.values()].filter((fed) => fed.channels.size === 0 && fed.faults.length === 0).length;
+  const rare = (parts) => parts.filter((part) => part.drops > 0 && !part.isFailing).length;
+  const channels = [...feds.values()].flatMap((fed) => [...fed.channels.values()]);
+  const rarelyDropped = countedUnlessNone([[rare([...feds.values()]), "FED"], [rare(channels), "channel"]]);
   return [
     !result.complete && notice("The job ended early with an error, so this report covers only part of its input."),
     events > 0 && !result.cabled && notice(
       "There is no cabling, so inputs without a fibre count as faults, mostly as unlocked or fe_absent. Cabling (",
       element("code", {}, "--conditions"),
       ") would leave them out, and add missing FEDs, the tracker map, and dead and hot modules."),
+    rarelyDropped.length > 0 && note(
+      `Dropped too rarely to count as failing (under ${percent(FAILING.share)} of the events, and under `,
+      `${whole(FAILING.events)}): ${listed(rarelyDropped)}. They are on the maps and in the tables.`),
     judged < delivering && note(
       `Too few digis to tell dead from quiet in ${unjudged}: `,
       `that takes ${DEAD.leastExpected} expected digis, and ${LEAST_PEERS} modules in the layer or ring.`),
@@ -64,33 +73,39 @@ function caveats({ result, events, total, feds }, modules) {
   ];
 }
 
+function tellWorstParts(parts) {
+  const rest = parts.length - MOST_PARTS;
+  return `: ${parts.slice(0, MOST_PARTS).join("; ")}${rest > 0 ? `; and ${rest} more` : ""}.`;
+}
+
+const dropsOf = (parts) => worstFirst(parts.flatMap((part) => part.faults).filter(isDrop), (fault) => fault.count);
+
 function tellFed(fed, model) {
-  const own = worstFirst(fed.faults.filter(isDrop), (fault) => fault.count);
-  const parts = own.map((fault) => tellFault(fault, model));
-  const ofChannels = grouped(fed.channelFaults.filter(isDrop), (fault) => fault.reason);
-  for (const [reason, alike] of worstFirst(ofChannels, ([, faults]) => countOf(faults))) {
-    parts.push(`${reason} on ${counted(alike.length, "channel")}`);
-  }
-  const chief = own[0]?.reason ?? countsByReason(fed.channelFaults.filter(isDrop))[0][0];
-  const loss = model.result.cabled ? `${percent(fed.lostShare)} of its data lost, ` : "";
-  const cause = `${own.length + ofChannels.size > 1 ? "chiefly " : ""}because ${MEANINGS.get(chief) ?? `of ${chief}`}`;
-  return [`: ${parts.join("; ")}.`, element("div", { className: "note" }, loss + cause)];
+  const own = dropsOf(fed.isFailing ? [fed] : []);
+  const byReason = worstFirst(grouped(dropsOf(fed.failingChannels), (fault) => fault.reason), ([, alike]) => countOf(alike));
+  const parts = [
+    ...own.map((fault) => tellFault(fault, model)),
+    ...byReason.map(([reason, alike]) => `${reason} on ${counted(alike.length, "channel")}`),
+  ];
+  const reason = own[0]?.reason ?? byReason[0][0];
+  const loss = model.result.cabled && `${percent(fed.lostShare)} of its data lost. `;
+  return [tellWorstParts(parts), element("div", { className: "note" }, loss, `${reason}: ${MEANINGS.get(reason) ?? "unknown"}`)];
 }
 
 /** Without cabling, empty inputs would bury the FEDs that were dropped. */
 function worstFeds(feds, model) {
   const byLoss = worstFirst(feds, (fed) => fed.lost);
-  return model.result.cabled ? byLoss : worstFirst(byLoss, (fed) => countOf(fed.faults.filter(isDrop)));
+  return model.result.cabled ? byLoss : worstFirst(byLoss, (fed) => (fed.isFailing ? fed.drops : 0));
 }
 
 /** Channels of a module that have failed alike are named together. */
 function tellChannels(module, model) {
-  const faults = worstFirst(module.channelFaults.filter(isDrop), (fault) => fault.count);
+  const faults = dropsOf(module.failingChannels);
   const parts = [...grouped(faults, (fault) => `${fault.fed} ${tellFault(fault, model)}`).values()].map((alike) => {
     const numbers = alike.map((fault) => fault.channel).sort((a, b) => a - b).join(", ");
-    return `${tellFault(alike[0], model)} on FED ${alike[0].fed} channel${alike.length > 1 ? "s" : ""} ${numbers}`;
+    return `FED ${alike[0].fed} channel${alike.length > 1 ? "s" : ""} ${numbers} ${tellFault(alike[0], model)}`;
   });
-  return `: ${parts.join("; ")}.`;
+  return tellWorstParts(parts);
 }
 
 const tellDigis = (module) => `: ${counted(module.digis, "digi")}, where its ${module.site.place.ring ? "ring" : "layer"}` +
@@ -109,8 +124,8 @@ function showVerdict(section, model, choice) {
   const dead = worstFirst(modules.filter((module) => module.state === "dead"), (module) => module.expected);
   const hot = worstFirst(modules.filter((module) => module.state === "hot"), (module) => module.digis - module.expected);
   const tolerated = model.result.cabled ? MOST_CHANNELS_OF_A_MODULE : 0;
-  const feds = [...model.feds.values()].filter((fed) => fed.faults.some(isDrop) || fed.failingChannels > tolerated);
-  const drops = new Map(modules.map((module) => [module, countOf(module.channelFaults.filter(isDrop))]));
+  const feds = [...model.feds.values()].filter((fed) => fed.isFailing || fed.failingChannels.length > tolerated);
+  const drops = new Map(modules.map((module) => [module, sum(module.failingChannels, (channel) => channel.drops)]));
   const failing = worstFirst(modules.filter((module) => drops.get(module) > 0), (module) => drops.get(module));
   const ofModule = (tell) => (module) => (
     [choice.link(module, `Module ${module.detid}`), tell(module, model), element("div", { className: "note" }, module.position)]);

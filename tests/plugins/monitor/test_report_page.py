@@ -50,9 +50,9 @@ def show(browser):
 def planted(tmp_path_factory):
     folder = tmp_path_factory.mktemp("planted")
     found = plant(folder)
-    command = [PROGRAM, "report", "run.bin", "--conditions", "conditions.h5", "-o", "report.html", "-o", "result.json"]
+    command = [PROGRAM, "report", "run.bin", "--conditions", "conditions.h5", "-o", "report.html"]
     subprocess.run(command, cwd=folder, check=True, capture_output=True)
-    found.report, found.result = folder / "report.html", folder / "result.json"
+    found.report = folder / "report.html"
     return found
 
 
@@ -70,7 +70,7 @@ def test_the_four_planted_problems_are_found_and_nothing_else(show, planted):
     assert headline == "1 failing FED, 1 failing channel, 1 dead module and 1 hot module."
     fed, channel, dead, hot = texts(page, "#verdict li")
     assert fed.startswith(f"FED {planted.crc_fed}: bad_crc in 20 events (50%), from event 20 to the end.")
-    assert channel.startswith(f"Module {planted.unlocked_detid}: unlocked in every event on FED 301 channel 17.")
+    assert channel.startswith(f"Module {planted.unlocked_detid}: FED 301 channel 17 unlocked in every event.")
     assert dead.startswith(f"Module {planted.dead}: 0 digis")
     assert hot.startswith(f"Module {planted.hot}: {40 * 64 * len(planted.channels_of(planted.hot)):,} digis")
     assert (texts(page, "#dead-modules li"), texts(page, "#hot-modules li")) == ([dead], [hot])
@@ -105,14 +105,14 @@ def point_at(page, section, test):
 def test_pointing_searching_and_sorting(show, planted):
     page = show(planted.report)
     tooltip = point_at(page, "tracker", f"cell.detid === {planted.hot}")
-    assert re.match(rf"Module {planted.hot} · TEC\+ wheel 9, ring 4, back petal 6, module 1", tooltip)
+    assert re.match(rf"Module {planted.hot}\s+Position\s+TEC\+ wheel 9, ring 4,\s+back petal 6, module 1", tooltip)
     assert all(f"FED {fed} channel {channel}" in tooltip for fed, channel in planted.channels_of(planted.hot))
     assert re.search(r"Digis\s+5,120\s+Occupancy\s+25%", tooltip)
     assert "unlocked in every event" in point_at(page, "feds", "cell.id === 301 && cell.number === 17")
 
     for text in (str(planted.dead), f" {planted.dead:#x} "):
         page.fill("#search", text)
-        assert page.inner_text("#selection").startswith(f"Module {planted.dead} · TOB layer 6")
+        assert re.match(rf"Module {planted.dead}\s+Position\s+TOB layer 6", page.inner_text("#selection"))
         assert column(page, "module-table", "Detid") == [str(planted.dead)]
     page.fill("#search", "fed 123")
     assert "bad_crc in 20 events" in page.inner_text("#selection")
@@ -172,6 +172,19 @@ def test_unusual_runs(show, stripunpack, tmp_path, generated, flags, headline):
     assert texts(show(tmp_path / "report.html"), ".headline strong") == [headline]
 
 
+@pytest.mark.parametrize(
+    ("events", "headline"),
+    [(4000, "1 failing FED and 1 failing channel."), (4001, "Only rare faults were found.")],
+)
+def test_rare_faults_do_not_count_as_failing(show, stripunpack, tmp_path, events, headline):
+    (tmp_path / "long.json").write_text(json.dumps(load(FORMATS / "monitor-1.json") | {"events": events}))
+    stripunpack("report", "long.json")
+    page = show(tmp_path / "report.html")
+    assert texts(page, ".headline strong") == [headline]
+    assert ("1 FED and 1 channel. They are on the maps" in page.inner_text("#verdict")) == (events == 4001)
+    assert column(page, "fault-table", "Events") == ["4", "4"]
+
+
 def test_names_stay_text(show, stripunpack, tmp_path):
     markup = """<img src=x onerror="console.log('ran')"><!--&amp;%RESULT%"""
     saved = load(FORMATS / "monitor-1.json") | {"conditions": ["</script>" + markup], "complete": False}
@@ -211,7 +224,13 @@ def test_the_map_follows_the_real_geometry(show, planted, shared):
     lines = gzip.decompress((shared / "data/conditions/tracker.dat.gz").read_bytes()).decode().splitlines()
     rows = [line.split() for line in lines[::2]]
     centres = {int(row[13]): tuple(map(float, row[6:9])) for row in rows if row[1] == "2"}
-    places = dict(show(planted.report).evaluate("[...trackerSites()].map(([detid, site]) => [detid, site.place])"))
+    places = dict(
+        json.loads(
+            show(planted.report).evaluate(
+                "JSON.stringify([...trackerSites()].map(([detid, site]) => [detid, site.place]))"
+            )
+        )
+    )
     assert places.keys() == centres.keys()
 
     along = defaultdict(lambda: defaultdict(list))
