@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <filesystem>
 #include <fstream>
 #include <stdexcept>
 #include <vector>
@@ -138,8 +139,10 @@ std::string to_json(const Result& result) {
 }
 
 bool looks_like_result(const std::string& path) {
-  const InputFile file(path);
   if (lower_case(path).ends_with(".json")) return true;  // an empty one too, which would pass for no events
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(path, ignored)) return false;  // a look into a pipe would take its bytes
+  const InputFile file(path);
   std::string start(std::min<std::uint64_t>(file.size(), 64), ' ');
   file.read(0, {reinterpret_cast<std::uint8_t*>(start.data()), start.size()});
   // Raw events may begin with any byte, but a zero follows soon.
