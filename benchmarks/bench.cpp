@@ -71,7 +71,7 @@ Results run(const Request& request, Registry& registry) {
                   .digis_per_event = work.digis_per_event(),
                   .streams = resources.streams,
                   .threads = resources.threads,
-                  .events_per_launch = resources.events_per_launch};
+                  .events_per_launch = resources.batching.events_for(work.bytes_per_event())};
   if (resources.context.has_gpu()) results.upload_bytes_per_second = measure_upload(work.stream());
   for (const Case& timed : cases) {
     if (timed.uses != Case::Uses::cpu && !resources.context.has_gpu()) continue;

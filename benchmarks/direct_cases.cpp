@@ -7,6 +7,8 @@ namespace stripunpack::bench {
 namespace {
 
 constexpr double resident_batch_bytes = 64e6;
+/// As in a pipeline, kernels that wait for memory overlap with kernels that compute.
+constexpr std::size_t resident_streams = 4;
 
 /// The time that the device takes for what `queue()` puts on the stream.
 template <class Queue>
@@ -34,7 +36,7 @@ std::vector<RawEvent> make_rotation(const Workload& work, std::size_t events_eac
 /// Times single events by the host's clock, each until the stream has finished.
 double time_single_events(Workload& work, Chain chain, Backend backend, int repeats) {
   const std::vector<RawEvent> events = make_rotation(work, 1);
-  const auto run = work.runner(chain, backend);
+  const auto run = work.runner(chain, backend, work.stream());
   std::size_t next = 0;
   std::optional<Output> output;
   const double seconds = median_of(repeats, [&] {
@@ -52,19 +54,30 @@ double time_single_events(Workload& work, Chain chain, Backend backend, int repe
 }  // namespace
 
 double time_resident(Workload& work, Chain chain) {
-  constexpr std::size_t rounds = 3;
+  constexpr std::size_t rounds = 10;
   const std::size_t events_each = work.events_in(resident_batch_bytes);
   std::vector<RawEvent> batches = make_rotation(work, events_each);
   for (RawEvent& batch : batches) batch.device(work.stream());
-  const auto run = work.runner(chain, Backend::cuda);
+  work.stream().synchronize();
+
+  std::vector<Stream> streams;
+  std::vector<std::function<Output(RawEvent&)>> runners;
+  for (std::size_t i = 0; i < resident_streams; ++i) {
+    runners.push_back(work.runner(chain, Backend::cuda, streams.emplace_back(work.context().make_stream())));
+  }
+  const std::size_t launches = rounds * batches.size();
   std::optional<Output> output;
   const double seconds = median_of(11, [&] {
-    return device_seconds(work.stream(), [&] {
-      for (std::size_t i = 0; i < rounds * batches.size(); ++i) output = run(batches[i % batches.size()]);
-    });
+    const double start = now();
+    for (std::size_t i = 0; i < launches; ++i) {
+      output.reset();
+      output = runners[i % runners.size()](batches[i % batches.size()]);
+    }
+    for (const Stream& stream : streams) stream.synchronize();
+    return now() - start;
   });
   work.verify(output.value(), chain, (batches.size() - 1) * events_each, work.stream());
-  return seconds / static_cast<double>(rounds * batches.size() * events_each);
+  return seconds / static_cast<double>(launches * events_each);
 }
 
 double time_latency(Workload& work) { return time_single_events(work, Chain::trigger, Backend::cuda, 801); }

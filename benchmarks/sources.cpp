@@ -11,7 +11,7 @@ namespace stripunpack::bench {
 
 void RotatingSource::start(Job& job) {
   raw_ = job.produces<RawEvent>();
-  events_each_ = job.events_per_launch();
+  events_each_ = job.batching().events_for(work_.bytes_per_event());
   rotation_events_ = round_up(work_.events_in(Workload::rotation_bytes), events_each_);
   const Stream stream = job.context().make_stream();
   for (std::size_t i = 0; i < rotation_events_; ++i) {
@@ -21,15 +21,18 @@ void RotatingSource::start(Job& job) {
 }
 
 Source::Claim RotatingSource::claim(std::uint64_t most) {
-  if (most < events_each_) return {};
-  const std::uint64_t index = std::exchange(delivered_, delivered_ + events_each_);
-  return {events_each_, [this, index](Batch& batch) {
-            const std::uint64_t first = index % rotation_events_;
-            for (std::uint64_t i = 0; i < events_each_; ++i)
-              batch.events.push_back({.index = index + i, .event = first + i});
-            batch.put(raw_, is_staged_ ? staged_[first / events_each_]
-                                       : gather_events(pageable_, first, events_each_, batch.stream()));
-          }};
+  // Only whole batches are staged.
+  const std::uint64_t first = delivered_ % rotation_events_;
+  const std::uint64_t count = std::min(most, events_each_ - (first % events_each_));
+  const auto load = [this, first, count, index = std::exchange(delivered_, delivered_ + count)](Batch& batch) {
+    for (std::uint64_t i = 0; i < count; ++i) batch.events.push_back({.index = index + i, .event = first + i});
+    if (is_staged_ && count == events_each_) {
+      batch.put(raw_, staged_[first / events_each_]);
+    } else {
+      batch.put(raw_, gather_events(is_staged_ ? work_.events() : pageable_, first, count, batch.stream()));
+    }
+  };
+  return {count, load, static_cast<std::uint64_t>(static_cast<double>(count) * work_.bytes_per_event())};
 }
 
 RotationFile::RotationFile(const Workload& work)

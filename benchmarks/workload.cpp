@@ -40,7 +40,7 @@ void expect_equal(const T& got, std::uint32_t event, const T& expected) {
 }  // namespace
 
 Workload::Workload(const std::string& file, const std::string& conditions_file, const Context& context)
-    : stream_(context.make_stream()), conditions_file_(conditions_file) {
+    : context_(context), stream_(context.make_stream()), conditions_file_(conditions_file) {
   const auto input = open_event_file(file);
   double bytes = 0;
   while (events_.size() < most_distinct_events && bytes < rotation_bytes) {
@@ -59,7 +59,7 @@ Workload::Workload(const std::string& file, const std::string& conditions_file, 
   }
   cabling_ = conditions_ ? conditions_->cabling() : Cabling::in_fed_order(stream_);
 
-  const auto unpack = runner(Chain::unpack, Backend::cpu);
+  const auto unpack = runner(Chain::unpack, Backend::cpu, stream_);
   for (std::size_t i = 0; i < events_.size(); ++i) {
     RawEvent raw = gather_events(events_, i, 1, stream_);
     digis_per_event_ += std::get<Digis>(unpack(raw).product).host().shape.digis / static_cast<double>(events_.size());
@@ -70,9 +70,9 @@ std::size_t Workload::events_in(double bytes) const {
   return static_cast<std::size_t>(std::ceil(bytes / std::max(bytes_per_event_, least_event_bytes)));
 }
 
-std::function<Output(RawEvent&)> Workload::runner(Chain chain, Backend backend) const {
-  const auto unpacker = std::make_shared<Unpacker>(backend, UnpackConfig{}, stream_);
-  const auto clusterizer = std::make_shared<Clusterizer>(backend, cluster_config(chain), stream_);
+std::function<Output(RawEvent&)> Workload::runner(Chain chain, Backend backend, const Stream& stream) const {
+  const auto unpacker = std::make_shared<Unpacker>(backend, UnpackConfig{}, stream);
+  const auto clusterizer = std::make_shared<Clusterizer>(backend, cluster_config(chain), stream);
   return [=, this](RawEvent& raw) -> Output {
     if (chain == Chain::trigger) {
       Clustered clustered = (*clusterizer)(raw, *conditions_);
@@ -87,7 +87,7 @@ std::function<Output(RawEvent&)> Workload::runner(Chain chain, Backend backend) 
 void Workload::verify(Output output, Chain chain, std::uint64_t first, const Stream& stream) {
   output.status.fetch(stream);
   std::visit([&](auto& product) { product.fetch(stream); }, output.product);
-  const auto reference = runner(chain, Backend::reference);
+  const auto reference = runner(chain, Backend::reference, stream_);
   for (std::uint32_t event = 0; event < output.status.host().shape.events; ++event) {
     const std::pair key(chain, (first + event) % events_.size());
     if (!expected_.contains(key)) {

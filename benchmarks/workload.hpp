@@ -34,6 +34,7 @@ class Workload {
 
   Workload(const std::string& file, const std::string& conditions_file, const Context& context);
 
+  const Context& context() const { return context_; }
   const Stream& stream() const { return stream_; }
   const std::vector<FedBuffers>& events() const { return events_; }
   double bytes_per_event() const { return bytes_per_event_; }
@@ -44,11 +45,12 @@ class Workload {
   bool has_noise() const { return has_noise_; }
 
   /// A function that runs the chain through the public classes.
-  std::function<Output(RawEvent&)> runner(Chain chain, Backend backend) const;
+  std::function<Output(RawEvent&)> runner(Chain chain, Backend backend, const Stream& stream) const;
   /// Fetches `output`, which is of the events from `first` on, and compares it with the reference's.
   void verify(Output output, Chain chain, std::uint64_t first, const Stream& stream);
 
  private:
+  Context context_;
   Stream stream_;
   std::vector<FedBuffers> events_;
   double bytes_per_event_ = 0;

@@ -39,6 +39,14 @@ __device__ __forceinline__ T from_lane(T value, unsigned source) {
   return __shfl_sync(all_lanes, value, static_cast<int>(source));
 }
 
+/// The `value` of the nearest lower lane that `has` one, or else `fallback`.
+template <class T>
+__device__ __forceinline__ T last_below(T value, bool has, T fallback) {
+  const unsigned lower = ballot(has) & lanes_below();
+  const T nearest = from_lane(value, last_lane(lower));
+  return lower != 0 ? nearest : fallback;
+}
+
 template <class T>
 struct Scan {
   T before;  ///< over the lower lanes
@@ -73,27 +81,37 @@ __device__ __forceinline__ T sum(T value) {
   return reduce(value, ::cuda::std::plus<>{});
 }
 
-/// `to[i] = make(i)` for each `i` below `count`.
-template <class T, class Make>
+/// `to[i] = make(i)` for each `i` below `count`. A lane makes `Batch` values before it stores any, so that the loads in
+/// `make` overlap.
+template <unsigned Batch = 4, class T, class Make>
 __device__ __forceinline__ void generate(T* to, unsigned count, Make make) {
-  for (unsigned i = lane(); i < count; i += size) to[i] = make(i);
+#pragma unroll 1
+  for (unsigned first = lane(); first < count; first += Batch * size) {
+    T values[Batch];
+    for (unsigned k = 0; k < Batch; ++k) {
+      if (first + (k * size) < count) values[k] = make(first + (k * size));
+    }
+    for (unsigned k = 0; k < Batch; ++k) {
+      if (first + (k * size) < count) to[first + (k * size)] = values[k];
+    }
+  }
   __syncwarp();
 }
 
 template <class T>
 __device__ __forceinline__ void fill(T* to, unsigned count, std::type_identity_t<T> value) {
-  generate(to, count, [&](unsigned) { return value; });
+  generate<1>(to, count, [&](unsigned) { return value; });
 }
 
 template <class T>
 __device__ __forceinline__ void iota(T* to, unsigned count, unsigned first) {
-  generate(to, count, [&](unsigned i) { return static_cast<T>(first + i); });
+  generate<1>(to, count, [&](unsigned i) { return static_cast<T>(first + i); });
 }
 
 /// The two ranges are the same or do not overlap.
 template <class From, class To, class Function>
 __device__ __forceinline__ void transform(const From* from, unsigned count, To* to, Function function) {
-  generate(to, count, [&](unsigned i) { return function(from[i]); });
+  generate<sizeof(From) == 1 ? 8 : 4>(to, count, [&](unsigned i) { return function(from[i]); });
 }
 
 template <class T>

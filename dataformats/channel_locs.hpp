@@ -32,6 +32,10 @@ class alignas(8) ChannelPlace {
   /// Only a scope channel can have more digis than the field holds.
   STRIPUNPACK_HD std::uint32_t digis() const { return kind() == ChannelKind::scope ? length() / 2 : Digis::of(word_); }
 
+  /// Whether kind, packing and flip are the same.
+  bool is_read_like(ChannelPlace other) const {
+    return ((word_ ^ other.word_) & (Kind::mask | Packing::mask | WholeWordFlip::mask)) == 0;
+  }
   bool operator==(const ChannelPlace&) const = default;
 
  private:

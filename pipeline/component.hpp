@@ -32,6 +32,8 @@ class Source : public Component {
     std::uint64_t events = 0;
     /// Fills a batch with their ids and products. It runs in parallel with other loads, and may leave events out.
     std::function<void(Batch&)> load;
+    /// Their size, roughly. It decides how many are asked for next; 0 if it is not known.
+    std::uint64_t bytes = 0;
   };
 
   /// Takes up to `most` events of one run. If the input is damaged, the events before the damage are claimed first, and

@@ -34,7 +34,7 @@ class Job {
       : section_(section), options_(options), resources_(resources), products_(products), conditions_(conditions) {}
 
   const std::string& name() const { return section_.name; }
-  unsigned events_per_launch() const { return resources_.events_per_launch; }
+  const Batching& batching() const { return resources_.batching; }
   const Context& context() const { return resources_.context; }
   /// The component of the `conditions` section, or null.
   Component* conditions() const { return conditions_; }

@@ -13,8 +13,9 @@ namespace stripunpack {
 namespace {
 
 constexpr std::int64_t unlimited = std::numeric_limits<std::int64_t>::max();
-constexpr unsigned gpu_events_per_launch = 4;
-constexpr unsigned gpu_streams = 16;
+constexpr unsigned gpu_streams = 24;
+constexpr double gpu_batch_bytes = 6e6;
+constexpr double most_gpu_batch_events = 16;
 
 std::pair<Backend, Context> open_context(const Options& options) {
   const auto pool = [&](std::optional<std::size_t> mib) {
@@ -50,10 +51,10 @@ void Options::declare(Parameters& parameters) {
   declare_backend(parameters, backend, "what runs the algorithms; auto is cuda if a GPU is usable, else cpu");
   parameters.integer("device", device, 0, 255, "the GPU to use");
   parameters.integer("streams", streams, 1, 256,
-                     "launches in flight; by default 16 on a GPU, else one for each thread");
+                     "launches in flight; by default 24 on a GPU, else one for each thread");
   parameters.integer("threads", threads, 1, 1024, "worker threads; by default one for each core");
   parameters.integer("events_per_launch", events_per_launch, 1, 4096,
-                     "events that share a stream, a copy and a launch; by default 4 on a GPU, else 1");
+                     "events that share a stream, a copy and a launch; by default 6 MB of them on a GPU, else 1");
   parameters.integer("skip", skip, 0, unlimited, "events to pass over at the start");
   parameters.integer("events", events, 0, unlimited, "the most events to process; by default all");
   parameters.text("summary", summary, "a file for the closing summary as JSON");
@@ -74,10 +75,19 @@ Options Options::read(const Section& section) {
 Resources open_resources(const Options& options) {
   auto [backend, context] = open_context(options);
   const bool on_gpu = context.has_gpu();
-  const unsigned threads = options.threads.value_or(tbb::info::default_concurrency());
+  // With a GPU, one core watches the streams.
+  const unsigned threads = options.threads.value_or(std::max(tbb::info::default_concurrency() - (on_gpu ? 1 : 0), 1));
   const unsigned streams = options.streams.value_or(on_gpu ? gpu_streams : threads);
-  return {backend, std::move(context), streams, threads,
-          options.events_per_launch.value_or(on_gpu ? gpu_events_per_launch : 1)};
+  return {backend,
+          std::move(context),
+          streams,
+          threads,
+          {on_gpu ? options.events_per_launch : options.events_per_launch.value_or(1)}};
+}
+
+unsigned Batching::events_for(double bytes_per_event) const {
+  const double fitting = gpu_batch_bytes / std::max(bytes_per_event, 1.0);
+  return events_per_launch.value_or(static_cast<unsigned>(std::clamp(fitting, 1.0, most_gpu_batch_events)));
 }
 
 }  // namespace stripunpack

@@ -33,13 +33,22 @@ struct Options {
   static Options read(const Section& section);
 };
 
+/// How many events share a launch.
+struct Batching {
+  /// Empty on a GPU by default. Then a batch is made large enough for its copy to run at nearly the speed of the bus,
+  /// and no larger, so that the memory in use does not grow with the events.
+  std::optional<unsigned> events_per_launch;
+
+  unsigned events_for(double bytes_per_event) const;
+};
+
 /// What a job runs on, once every `auto` and every default has been decided.
 struct Resources {
   Backend backend;
   Context context;
   unsigned streams;
   unsigned threads;
-  unsigned events_per_launch;
+  Batching batching;
 };
 
 /// Throws a `DeviceError` if `cuda` is asked for and cannot be used. For `auto`, the log says what was chosen and why.

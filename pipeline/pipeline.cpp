@@ -109,7 +109,7 @@ Summary Pipeline::run() {
   Schedule schedule{.source = nullptr,
                     .lanes = lanes_,
                     .threads = resources_.threads,
-                    .events_per_launch = resources_.events_per_launch,
+                    .batching = resources_.batching,
                     .skip = options_.skip,
                     .most_events = options_.events,
                     .progress = [&](std::uint64_t events) { progress.show(events); }};
@@ -122,7 +122,7 @@ Summary Pipeline::run() {
   Summary summary{.backend = std::string(name_of(resources_.backend)),
                   .device = resources_.context.device_name(),
                   .streams = resources_.streams,
-                  .events_per_launch = resources_.events_per_launch,
+                  .batches = outcome.batches,
                   .events = outcome.events,
                   .seconds = progress.seconds()};
   try {

@@ -30,7 +30,8 @@ class Scheduler {
         parallelism_(tbb::global_control::max_allowed_parallelism, schedule.threads + 1),
         arena_(static_cast<int>(std::min<std::size_t>(schedule.threads, schedule.lanes.size())), 0),
         to_skip_(schedule.skip),
-        to_claim_(schedule.most_events.value_or(never)) {}
+        to_claim_(schedule.most_events.value_or(never)),
+        batch_events_(schedule.batching.events_per_launch.value_or(1)) {}
 
   Outcome run() {
     for (Lane& lane : schedule_.lanes) restart(lane);
@@ -79,12 +80,16 @@ class Scheduler {
       for (std::uint64_t taken = 1; to_skip_ != 0 && taken != 0; to_skip_ -= taken) {
         taken = schedule_.source->claim(std::min(to_skip_, max_skip_step)).events;
       }
-      if (to_skip_ == 0)
-        claim = schedule_.source->claim(std::min<std::uint64_t>(to_claim_, schedule_.events_per_launch));
+      if (to_skip_ == 0) claim = schedule_.source->claim(std::min(to_claim_, batch_events_));
     } catch (...) {
       record_failure(lane);
     }
     to_claim_ = claim.events == 0 ? 0 : to_claim_ - claim.events;
+    if (claim.events != 0) {
+      ++outcome_.batches;
+      batch_events_ =
+          schedule_.batching.events_for(static_cast<double>(claim.bytes) / static_cast<double>(claim.events));
+    }
     return claim;
   }
 
@@ -175,6 +180,7 @@ class Scheduler {
   std::mutex source_mutex_;
   std::uint64_t to_skip_;
   std::uint64_t to_claim_;
+  std::uint64_t batch_events_;
   std::uint64_t claimed_batches_ = 0;
 
   std::mutex order_mutex_;

@@ -23,7 +23,7 @@ struct Schedule {
   std::span<Lane> lanes;
   std::vector<NamedWriter> writers;
   unsigned threads;
-  unsigned events_per_launch;
+  Batching batching;
   std::uint64_t skip;
   std::optional<std::uint64_t> most_events;
   /// Called now and then on the calling thread, with the events finished so far.
@@ -32,6 +32,7 @@ struct Schedule {
 
 struct Outcome {
   std::uint64_t events = 0;
+  std::uint64_t batches = 0;
   /// The failure that is earliest in the input, or null. All batches before it were written, and none after it.
   std::exception_ptr failure;
   /// The events of the batch that failed, if they were known by then.

@@ -58,7 +58,7 @@ std::string Summary::to_json() const {
                  {"backend", backend},
                  {"device", device},
                  {"streams", streams},
-                 {"events_per_launch", events_per_launch},
+                 {"batches", batches},
                  {"events", events},
                  {"seconds", seconds},
                  {"events_per_second", rate_of(*this)},

@@ -33,7 +33,7 @@ struct Summary {
   std::string backend;
   std::string device;
   unsigned streams = 0;
-  unsigned events_per_launch = 0;
+  std::uint64_t batches = 0;
   std::uint64_t events = 0;
   double seconds = 0;
   std::vector<Report> reports;

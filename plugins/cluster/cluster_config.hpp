@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "plugins/suppress/suppress_config.hpp"
@@ -30,5 +31,10 @@ struct ClusterConfig {
   SuppressConfig suppression;
   UnpackConfig reading{.reader = Reader::cluster};  ///< from raw only
 };
+
+/// The most strips that can lie between two live digis of a cluster.
+STRIPUNPACK_HD std::uint32_t longest_gap(const ClusterConfig& config) {
+  return std::max(config.max_holes, config.max_bad);
+}
 
 }  // namespace stripunpack

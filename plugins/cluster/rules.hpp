@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 
 #include "dataformats/conditions.hpp"
@@ -56,6 +57,16 @@ struct Shot {
   }
 };
 
+/// `value` or 0, without a branch. The CPU loads it either way, so its arrays have room to spare.
+template <class T>
+STRIPUNPACK_HD T load_if(bool wanted, const T& value) {
+#ifdef __CUDA_ARCH__
+  return wanted ? value : T{};
+#else
+  return std::bit_cast<T>(std::bit_cast<std::uint32_t>(value) & -static_cast<std::uint32_t>(wanted));
+#endif
+}
+
 /// The rules, with the calibrations of one tile.
 class TileRules {
  public:
@@ -72,8 +83,7 @@ class TileRules {
   /// Whether two live digis, with none between them, are in one candidate.
   STRIPUNPACK_HD bool is_bridged(std::uint32_t key_before, std::uint32_t key) const {
     const std::uint32_t gap = key - key_before - 1;
-    if (gap > std::max(config_.max_holes, config_.max_bad) || (gap >= key % strips_per_channel && !is_joined(key)))
-      return false;
+    if (gap > longest_gap(config_) || (gap >= key % strips_per_channel && !is_joined(key))) return false;
     if (gap <= config_.max_holes) return true;
     do {
       if (!strips_[++key_before].is_bad()) return false;
@@ -102,16 +112,22 @@ class TileRules {
   /// Whether `key` and the key before it are neighbouring strips of a module.
   STRIPUNPACK_HD bool follows_on(std::uint32_t key) const { return key % strips_per_channel != 0 || is_joined(key); }
 
-  /// The variances are added one by one in strip order, because any other order would round differently.
+  /// The variances are added one by one in strip order, because any other order would round differently. Adding 0
+  /// changes nothing, so the loop can go in fours, which is once for most candidates.
   STRIPUNPACK_HD bool stands_out(const LiveDigis& live, Range candidate) const {
     std::uint32_t flags = 0;
     std::uint32_t charge = 0;
     float variance = 0;
+    const LiveDigi* digis = live.digis + candidate.begin;
+    const float* variances = live.variances + candidate.begin;
     STRIPUNPACK_NO_UNROLL
-    for (std::uint32_t i = candidate.begin; i < candidate.end; ++i) {
-      flags |= live.digis[i].word;
-      charge += live.digis[i].adc();
-      variance += live.variances[i];
+    for (int left = static_cast<int>(candidate.size()); left > 0; left -= 4, digis += 4, variances += 4) {
+      for (int i = 0; i < 4; ++i) {
+        const LiveDigi digi{load_if(i < left, digis[i].word)};
+        flags |= digi.word;
+        charge += digi.adc();
+        variance += load_if(i < left, variances[i]);
+      }
     }
     const auto signal = static_cast<float>(charge);
     return (flags & LiveDigi::seed_flag) != 0 &&
@@ -132,16 +148,26 @@ class TileRules {
   std::uint32_t joined_;
 };
 
-/// Writes a byte for each strip of an accepted candidate.
+/// Writes a byte for each strip of an accepted candidate. If clusters are written in order, `MayWriteAhead` saves the
+/// tests that keep it from writing up to 3 bytes more.
+template <bool MayWriteAhead>
 STRIPUNPACK_HD void write_amplitudes(const LiveDigi* digis, Range candidate, ClusterSpan span,
                                      std::uint8_t* amplitudes) {
+  digis += candidate.begin;
   if (span.width != candidate.size()) {
     STRIPUNPACK_NO_UNROLL
-    for (std::uint32_t i = 0; i < span.width; ++i) amplitudes[i] = 0;
+    for (std::uint32_t i = 0, next = 0; i < span.width; ++i) {
+      const bool is_live = next < candidate.size() && digis[next].key() == span.first_key + i;
+      amplitudes[i] = is_live ? digis[next++].amplitude() : 0;
+    }
+    return;
   }
   STRIPUNPACK_NO_UNROLL
-  for (std::uint32_t i = candidate.begin; i < candidate.end; ++i)
-    amplitudes[digis[i].key() - span.first_key] = digis[i].amplitude();
+  for (int left = static_cast<int>(span.width); left > 0; left -= 4, digis += 4, amplitudes += 4) {
+    for (int i = 0; i < 4; ++i) {
+      if (MayWriteAhead || i < left) amplitudes[i] = digis[i].amplitude();
+    }
+  }
 }
 
 }  // namespace stripunpack

@@ -49,17 +49,18 @@ class Generate final : public Source {
   void start(Job& job) override { raw_ = job.produces<RawEvent>(); }
 
   Claim claim(std::uint64_t most) override {
-    const bool may_be_raw =
-        !config_.readout || config_.readout->kind != ChannelKind::zero_suppressed || config_.occupancy > 0.06F;
-    // A FED has less than 64 KiB, and at a usual occupancy less than 8.
-    const std::uint64_t fitting = RawEventBuilder::max_bytes / (may_be_raw ? 65536 : 8192) / std::max(config_.feds, 1U);
+    // Half of the limit of a batch leaves room for the error of the estimate.
+    const std::uint64_t event_bytes = estimate_event_bytes(config_);
+    const std::uint64_t fitting = RawEventBuilder::max_bytes / 2 / event_bytes;
     const std::uint64_t first = made_;
     const auto count = static_cast<std::uint32_t>(std::min({most, fitting, events_ - made_}));
     made_ += count;
-    return {count, [this, first, count](Batch& batch) {
+    return {count,
+            [this, first, count](Batch& batch) {
               for (std::uint64_t i = first; i < first + count; ++i) batch.events.push_back({i, run_, 1, i + 1});
               batch.put(raw_, simulate_events(config_, first, count, batch.stream()));
-            }};
+            },
+            count * event_bytes};
   }
 
  private:

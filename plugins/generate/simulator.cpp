@@ -88,6 +88,13 @@ std::vector<std::uint8_t> simulate_fed(const SimulatorConfig& config, std::uint6
                                       : pack_fed(content);
 }
 
+std::uint64_t estimate_event_bytes(const SimulatorConfig& config) {
+  const bool is_suppressed = config.readout && config.readout->kind == ChannelKind::zero_suppressed;
+  const float bytes_per_strip = is_suppressed ? 0.03F + (2 * config.occupancy) : 2;
+  return 1 + static_cast<std::uint64_t>(bytes_per_strip *
+                                        static_cast<float>(config.feds * channels_per_fed * strips_per_channel));
+}
+
 RawEvent simulate_events(const SimulatorConfig& config, std::uint64_t first, std::uint32_t count,
                          const Stream& stream) {
   std::vector<FedBuffers> events(count);

@@ -25,6 +25,9 @@ struct SimulatorConfig {
 /// The buffer of one FED. It depends on nothing but the arguments.
 std::vector<std::uint8_t> simulate_fed(const SimulatorConfig& config, std::uint64_t event, std::uint32_t fed_id);
 
+/// Within a factor of two, or more than it will be; never 0.
+std::uint64_t estimate_event_bytes(const SimulatorConfig& config);
+
 /// The events `first` to `first + count - 1`.
 RawEvent simulate_events(const SimulatorConfig& config, std::uint64_t first, std::uint32_t count, const Stream& stream);
 

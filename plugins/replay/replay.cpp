@@ -42,7 +42,7 @@ Source::Claim Replay::claim(std::uint64_t most) {
     events.push_back(*std::exchange(next_, std::nullopt));
   }
   if (events.empty() && failure_) std::rethrow_exception(failure_);
-  return {events.size(), [this, events = std::move(events)](Batch& batch) { load(events, batch); }};
+  return {events.size(), [this, events = std::move(events)](Batch& batch) { load(events, batch); }, bytes};
 }
 
 void Replay::load(const std::vector<StoredEvent>& events, Batch& batch) {

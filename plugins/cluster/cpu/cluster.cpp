@@ -32,7 +32,7 @@ class Appender {
       columns.first_strip[clusters] =
           cabling_.first_strip(tile.first_row + row) + (span.first_key % strips_per_channel);
       columns.amplitude_offsets[clusters] = amplitudes;
-      write_amplitudes(live.digis, candidate, span, &columns.amplitudes[amplitudes]);
+      write_amplitudes<true>(live.digis, candidate, span, &columns.amplitudes[amplitudes]);
       amplitudes += span.width;
       row_ends[row] = ++clusters;
     }
@@ -68,7 +68,9 @@ Clusters cluster_tiles(std::uint32_t events, std::uint32_t digi_count, const Con
                        const ClusterConfig& config, const Stream& stream, Read read) {
   const CablingView& cabling = conditions.cabling()->host();
   const HostCalibrations& calibrations = conditions.host();
-  HostBlock<ClustersView> block(bounded_shape(events, digi_count, cabling, config), stream);
+  ClustersView::Shape room = bounded_shape(events, ClusterBounds<std::uint64_t>::of_digis, digi_count, cabling, config);
+  room.amplitudes += 3;  // `write_amplitudes` writes ahead
+  HostBlock<ClustersView> block(room, stream);
   Appender appender(block.view(), cabling);
   const auto digis = std::make_unique<TileDigis>();
   const auto live = std::make_unique<LiveRuns>();

@@ -5,7 +5,10 @@
 
 namespace stripunpack::gpu {
 
-/// Turns the digis of a chunk into live digis, in place, and notes where each candidate begins. A lane takes a digi.
+/// Turns the digis of a chunk into live digis, in place, and notes where each candidate begins.
+///
+/// A lane takes four digis in a row, so that four share each exchange between lanes. In a lane's masks, bit `i` stands
+/// for its digi `i`.
 class CandidateFinder {
  public:
   /// `weights` begin at the tile's first APV.
@@ -14,71 +17,112 @@ class CandidateFinder {
 
   /// Returns the number of candidates.
   __device__ __forceinline__ unsigned find(unsigned count) {
-    // The noise comes from far away, so the loads for several steps are issued before the first is used.
-    constexpr unsigned steps = 4;
-    for (unsigned start = 0; start < count; start += steps * warp::size) {
-      KeyedDigi digis[steps];
-      StripNoise strips[steps];
-      float weights[steps];
-#pragma unroll
-      for (unsigned k = 0; k < steps; ++k) {
-        const unsigned i = start + (k * warp::size) + warp::lane();
-        digis[k] = i < count ? workspace_.digis[i] : KeyedDigi{KeyedDigi::removed};
-        strips[k] = {__ldg(&rules_.strips()[digis[k].key()].signed_noise)};
-        weights[k] = __ldg(&weights_[digis[k].key() / strips_per_apv]);
-      }
-      __syncwarp();
-#pragma unroll
-      for (unsigned k = 0; k < steps; ++k) {
-        if (k == 0 || start + (k * warp::size) < count) step(digis[k], strips[k], weights[k]);
-      }
+    prepare(count);
+#pragma unroll 1
+    for (unsigned start = 0; start < count; start += per_lane * warp::size) {
+      const unsigned first = start + (warp::lane() * per_lane);
+      const uint4 words =
+          first < count ? workspace_.quads[first / per_lane] : uint4{nothing, nothing, nothing, nothing};
+      const Judged judged[per_lane]{judge({words.x}), judge({words.y}), judge({words.z}), judge({words.w})};
+      keep(judged, find_beginnings(judged));
     }
-    if (warp::lane() == 0) workspace_.candidates.starts[candidates_] = live_;
+    if (warp::lane() == 0) workspace_.candidates.starts[found_ >> 16U] = found_ & 0xFFFFU;
     __syncwarp();
-    return candidates_;
+    return found_ >> 16U;
   }
 
  private:
-  __device__ __forceinline__ void step(KeyedDigi digi, StripNoise strip, float weight) {
-    const ClusterConfig& config = rules_.config();
-    const std::uint32_t adc =
-        config.saturate && digi.adc() > 255 ? suppression::saturate(static_cast<int>(digi.adc())) : digi.adc() % 256;
+  static constexpr unsigned per_lane = 4;
+  static constexpr std::uint32_t nothing = KeyedDigi::removed;
+
+  struct Judged {
+    LiveDigi digi;
+    float variance;
+    bool is_live;
+  };
+
+  /// Fills up the last quad, and saturates ADC values if that is asked for.
+  __device__ __forceinline__ void prepare(unsigned count) {
+    if (count + warp::lane() < round_up(count, per_lane)) workspace_.digis[count + warp::lane()] = {nothing};
+    if (rules_.config().saturate) {
+#pragma unroll 1
+      for (unsigned i = warp::lane(); i < count; i += warp::size) {
+        KeyedDigi& digi = workspace_.digis[i];
+        if (digi.adc() > 255) digi.word += suppression::saturate(static_cast<int>(digi.adc())) - digi.adc();
+      }
+    }
+    __syncwarp();
+  }
+
+  __device__ __forceinline__ Judged judge(KeyedDigi digi) const {
+    const StripNoise strip{__ldg(&rules_.strips()[digi.key()].signed_noise)};
+    const float weight = __ldg(&weights_[digi.key() / strips_per_apv]);
+    const std::uint32_t adc = digi.adc() % 256;
     const auto signal = static_cast<float>(adc);
     // An integer is at least trunc(x) if the next one is above x.
     const auto reaches = [&](float threshold) { return signal + 1 > strip.noise() * threshold; };
-    const bool is_live = !digi.is_removed() && !strip.is_bad() && reaches(config.channel_threshold);
-
-    const unsigned live_lanes = warp::ballot(is_live);
-    const unsigned live_below = live_lanes & warp::lanes_below();
-    const unsigned place = live_ + __popc(live_below);
-    const std::uint32_t key_below = warp::from_lane(digi.key(), warp::last_lane(live_below));
-    const bool begins = is_live && !rules_.is_bridged(live_below != 0 ? key_below : last_key_, digi.key());
-    const auto candidate = warp::ballot_scan(begins);
-    if (is_live) {
-      workspace_.live[place] =
-          LiveDigi::of(digi.key(), adc, amplitude_of(adc, signal, weight), reaches(config.seed_threshold));
-      workspace_.candidates.variances[place] = strip.noise() * strip.noise();
-    }
-    if (begins) workspace_.candidates.starts[candidates_ + candidate.before] = place;
-
-    const std::uint32_t last_key = warp::from_lane(digi.key(), warp::last_lane(live_lanes));
-    if (live_lanes != 0) last_key_ = last_key;
-    live_ += __popc(live_lanes);
-    candidates_ += candidate.total;
-  }
-
-  __device__ static std::uint32_t amplitude_of(std::uint32_t adc, float signal, float weight) {
     const std::uint32_t scaled = __float2uint_rz((signal * weight) + 0.5F);
-    if (adc >= 254) return adc;
-    return scaled > 1022 ? 255 : min(scaled, 254U);
+    const std::uint32_t amplitude = min(scaled, scaled > 1022 ? 255U : 254U);
+    return {LiveDigi::of(digi.key(), adc, adc >= 254 ? adc : amplitude, reaches(rules_.config().seed_threshold)),
+            strip.noise() * strip.noise(),
+            !digi.is_removed() && !strip.is_bad() && reaches(rules_.config().channel_threshold)};
   }
+
+  /// The mask of the digis that begin a candidate.
+  __device__ __forceinline__ unsigned find_beginnings(const Judged (&judged)[per_lane]) {
+    std::uint32_t own_last = far_away;
+    for (const Judged& one : judged) own_last = one.is_live ? one.digi.key() : own_last;
+    std::uint32_t key_before = warp::last_below(own_last, own_last != far_away, last_key_);
+    last_key_ = warp::from_lane(own_last != far_away ? own_last : key_before, warp::size - 1);
+
+    // Nearly every digi follows on directly within its channel, or is out of reach. The few others wait for the full
+    // rule, so that the lanes go through it together.
+    unsigned begins = 0;
+    unsigned unsure = 0;
+    std::uint32_t keys_before[per_lane];
+    for (unsigned i = 0; i < per_lane; ++i) {
+      const std::uint32_t key = judged[i].digi.key();
+      const std::uint32_t gap = key - key_before - 1;
+      const bool follows = gap == 0 && key % strips_per_channel != 0;
+      if (judged[i].is_live && !follows) begins |= 1U << i;
+      if (judged[i].is_live && !follows && gap <= longest_gap(rules_.config())) unsure |= 1U << i;
+      keys_before[i] = key_before;
+      if (judged[i].is_live) key_before = key;
+    }
+    for (; unsure != 0; unsure &= unsure - 1) {
+      const unsigned bit = unsure & -unsure;
+      std::uint32_t key = 0;
+      for (unsigned i = 0; i < per_lane; ++i) {
+        if (bit == 1U << i) key_before = keys_before[i], key = judged[i].digi.key();
+      }
+      if (rules_.is_bridged(key_before, key)) begins ^= bit;
+    }
+    return begins;
+  }
+
+  __device__ __forceinline__ void keep(const Judged (&judged)[per_lane], unsigned begins) {
+    std::uint32_t own = __popc(begins) << 16U;
+    for (const Judged& one : judged) own += one.is_live ? 1 : 0;
+    const auto [before, total] = warp::sum_scan(own);
+    __syncwarp();  // all have read what is overwritten now
+    std::uint32_t place = (found_ + before) & 0xFFFFU;
+    std::uint16_t* start = workspace_.candidates.starts + ((found_ + before) >> 16U);
+    for (unsigned i = 0; i < per_lane; ++i) {
+      if ((begins >> i & 1U) != 0) *start++ = place;
+      if (!judged[i].is_live) continue;
+      workspace_.live[place] = judged[i].digi;
+      workspace_.candidates.variances[place++] = judged[i].variance;
+    }
+    found_ += total;
+  }
+
+  static constexpr std::uint32_t far_away = 1U << 31U;
 
   const TileRules& rules_;
   const float* weights_;
   Workspace& workspace_;
-  unsigned live_ = 0;
-  unsigned candidates_ = 0;
-  std::uint32_t last_key_ = 1U << 31U;  ///< of the last live digi; at first far from any
+  std::uint32_t found_ = 0;            ///< live digis in the low half, and candidates in the high
+  std::uint32_t last_key_ = far_away;  ///< of the last live digi
 };
 
 }  // namespace stripunpack::gpu

@@ -1,7 +1,7 @@
 // A warp for each tile of each event. For each chunk of the tile it
 //
 //   1. reads the digis into shared memory                          (tile_readers.cuh)
-//   2. keeps the live ones and finds the candidates, a lane a digi (candidates.cuh)
+//   2. keeps the live ones and finds the candidates, a lane four digis (candidates.cuh)
 //   3. judges the candidates and writes clusters, a lane a candidate.
 //
 // No warp waits for another. gather.cu then puts the tiles' clusters in order.
@@ -53,7 +53,7 @@ __device__ __forceinline__ void write_clusters(const TileRules& rules, Workspace
     if (span.width != 0) {
       const auto first_amplitude = static_cast<std::uint16_t>((made + before) >> 16U);
       clusters[(made + before) & 0xFFFFU] = {static_cast<std::uint16_t>(span.first_key), first_amplitude};
-      write_amplitudes(workspace.live, candidate, span, amplitudes + first_amplitude);
+      write_amplitudes<false>(workspace.live, candidate, span, amplitudes + first_amplitude);
     }
     made += total;
   }
@@ -75,15 +75,14 @@ __global__ void __launch_bounds__(block_threads, blocks_per_multiprocessor)
   const TileRules rules(args.config, tile, calibrations.strips, args.cabling.detid.data());
 
   // Lane 0 reserves room for the most that the tile can make. The answer is not needed until the first chunk is read.
-  const unsigned most_digis = warp::from_lane(reader.digis_up_to_here(), warp::size - 1);
-  const ClusterBounds<std::uint32_t> bounds(most_digis, tile.rows, args.config);
+  const ClusterBounds<std::uint32_t> bounds = reader.bounds(tile, args.config);
   Amounts reserved{};
-  if (warp::lane() == 0 && most_digis != 0) {
+  if (warp::lane() == 0 && bounds.clusters != 0) {
     reserved.word = atomicAdd(args.scattered.yields.cursor, Amounts::of(bounds.clusters, bounds.amplitudes).word);
   }
 
   std::uint32_t made = 0;
-  for (unsigned first = most_digis == 0 ? tile.rows : 0; first < tile.rows;) {
+  for (unsigned first = bounds.clusters == 0 ? tile.rows : 0; first < tile.rows;) {
     const unsigned end = end_of_chunk(reader, tile, first);
     const unsigned count = reader.read(first, end, tile, args.suppression, workspace);
     if (Reader::may_remove_shots && args.config.remove_apv_shots) remove_shots(workspace.digis, count);
@@ -100,10 +99,10 @@ __global__ void __launch_bounds__(block_threads, blocks_per_multiprocessor)
   args.scattered.yields.set(item, Amounts::of(made & 0xFFFFU, made >> 16U).word);
 }
 
-/// `room` is what the tiles reserve at most, and `most_clusters` a bound for the result.
+/// `room` is what the tiles reserve at most.
 template <class Reader>
-Clusters run(const typename Reader::Input& input, ClustersView::Shape room, std::uint32_t most_clusters,
-             const Conditions& conditions, const ClusterConfig& config, std::uint32_t* alarm, const Stream& stream) {
+Clusters run(const typename Reader::Input& input, const ClustersView::Shape& room, const Conditions& conditions,
+             const ClusterConfig& config, std::uint32_t* alarm, const Stream& stream) {
   const CablingView& cabling = conditions.cabling()->device();
   const std::size_t tiles = std::size_t{room.events} * cabling.shape.tiles;
   const RunningSums yields(tiles, stream);
@@ -117,7 +116,6 @@ Clusters run(const typename Reader::Input& input, ClustersView::Shape room, std:
   launch(cluster_kernel<Reader>, {{divide_up(cabling.shape.tiles, warps_per_block), room.events}, block_threads},
          stream, input, args);
 
-  room.clusters = std::min(room.clusters, most_clusters);
   Clusters result(DeviceBlock<ClustersView>(room, stream), conditions.cabling());
   gather(args.scattered, result.device(stream), stream);
   return result;
@@ -127,17 +125,17 @@ Clusters run(const typename Reader::Input& input, ClustersView::Shape room, std:
 
 Clusters cluster(const RawEventView& raw, const ChannelLocsView& locs, const Conditions& conditions,
                  const ClusterConfig& config, std::uint32_t* alarm, const Stream& stream) {
-  // A digi takes a byte at least. A cluster takes two, as a header or a digi that is not live stands before it.
-  return run<RawReader>({raw.bytes.data(), locs.places.data()},
-                        bounded_shape(raw.shape.events, raw.shape.bytes, locs.cabling, config), raw.shape.bytes / 2,
-                        conditions, config, alarm, stream);
+  const auto room =
+      bounded_shape(raw.shape.events, ClusterBounds<std::uint64_t>::of_bytes, raw.shape.bytes, locs.cabling, config);
+  return run<RawReader>({raw.bytes.data(), locs.places.data()}, room, conditions, config, alarm, stream);
 }
 
 Clusters cluster(const DigisView& digis, const Conditions& conditions, const ClusterConfig& config,
                  std::uint32_t* alarm, const Stream& stream) {
-  return run<DigisReader>({digis.offsets.data(), digis.kind.data(), digis.strip.data(), digis.adc.data()},
-                          bounded_shape(digis.shape.events, digis.shape.digis, digis.cabling, config),
-                          digis.shape.digis, conditions, config, alarm, stream);
+  const auto room = bounded_shape(digis.shape.events, ClusterBounds<std::uint64_t>::of_digis, digis.shape.digis,
+                                  digis.cabling, config);
+  return run<DigisReader>({digis.offsets.data(), digis.kind.data(), digis.strip.data(), digis.adc.data()}, room,
+                          conditions, config, alarm, stream);
 }
 
 std::vector<KernelAttributes> cluster_attributes() {

@@ -29,23 +29,21 @@ __global__ void __launch_bounds__(block_threads) gather_kernel(const Scattered f
   const Amounts yield{from.yields.items[item]};
   const Amounts place = from.places[item];
   const Amounts before{from.yields.sum_before(item)};
-  const TileCluster* __restrict__ clusters = from.clusters + place.clusters();
-  const std::uint8_t* __restrict__ amplitudes = from.amplitudes + place.amplitudes();
+  const TileCluster* clusters = from.clusters + place.clusters();
 
-#pragma unroll 4
-  for (unsigned i = warp::lane(); i < yield.amplitudes(); i += warp::size)
-    to.amplitudes[before.amplitudes() + i] = __ldg(&amplitudes[i]);
-#pragma unroll 2
-  for (unsigned i = warp::lane(); i < yield.clusters(); i += warp::size) {
-    const TileCluster cluster = clusters[i];
-    const std::uint32_t row = tile.first_row + (cluster.first_key / strips_per_channel);
-    to.first_strip[before.clusters() + i] = to.cabling.first_strip(row) + (cluster.first_key % strips_per_channel);
-    to.amplitude_offsets[before.clusters() + i] = before.amplitudes() + cluster.first_amplitude;
-  }
+  const std::uint8_t* pairs = to.cabling.pair.data() + tile.first_row;
+  warp::transform(clusters, yield.clusters(), to.first_strip.data() + before.clusters(), [&](TileCluster cluster) {
+    return (pairs[cluster.first_key / strips_per_channel] * strips_per_channel) +
+           (cluster.first_key % strips_per_channel);
+  });
+  warp::transform(clusters, yield.clusters(), to.amplitude_offsets.data() + before.clusters(),
+                  [&](TileCluster cluster) { return before.amplitudes() + cluster.first_amplitude; });
+  warp::copy(from.amplitudes + place.amplitudes(), yield.amplitudes(), to.amplitudes.data() + before.amplitudes());
 
   // Lane `r` stands for row `r`, and writes the offset of the module that begins there.
-  if ((tile.module_starts >> warp::lane() & 1U) != 0) {
-    const std::uint32_t module = tile.first_module + __popc(tile.module_starts & warp::lanes_below());
+  const bool begins_module = (tile.module_starts >> warp::lane() & 1U) != 0;
+  const std::uint32_t module = tile.first_module + warp::ballot_scan(begins_module).before;
+  if (begins_module) {
     to.module_offsets[(event * to.shape.modules) + module] =
         before.clusters() + count_before(clusters, yield.clusters(), warp::lane() * strips_per_channel);
   }

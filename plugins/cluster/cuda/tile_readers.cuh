@@ -1,6 +1,7 @@
 #pragma once
 
 #include "dataformats/digis.hpp"
+#include "plugins/cluster/bounds.hpp"
 #include "plugins/cluster/cuda/workspace.cuh"
 #include "plugins/suppress/cuda/warp_suppression.cuh"
 #include "plugins/unpack/cuda/group_decoder.cuh"
@@ -34,30 +35,51 @@ class RawReader {
         place_(warp::lane() < tile.rows ? input.places[first + warp::lane()] : ChannelPlace{}),
         decoder_(bytes_, place_, warp::lane() * strips_per_channel) {}
 
+  __device__ ClusterBounds<std::uint32_t> bounds(const Tile& tile, const ClusterConfig& config) const {
+    const std::uint32_t bytes = warp::sum(place_ == ChannelPlace{} ? 0 : fed::lite_header_bytes + place_.length());
+    return ClusterBounds<std::uint32_t>::of_bytes(bytes, tile.rows, config);
+  }
   __device__ unsigned digis_before() const { return decoder_.digis_before(); }
   __device__ unsigned digis_up_to_here() const { return decoder_.digis_up_to_here(); }
 
   __device__ __forceinline__ unsigned read(unsigned first, unsigned end, const Tile& tile, const Suppression& with,
                                            Workspace& workspace) const {
-    clear_marks(workspace.marks, warp::from_lane(digis_up_to_here(), end - 1) - warp::from_lane(digis_before(), first));
     unsigned count = 0;
     while (first < end) {
-      KeyedDigi* digis = workspace.digis + count;
-      const unsigned run_end = decoder_.end_of_run(first, end, Workspace::most_digis, Workspace::stage_chunks);
+      const unsigned run_end = decoder_.end_of_run(first, end, Workspace::most_digis, Workspace::most_chunks);
       if (run_end > first) {
-        count += decoder_.decode(first, run_end, workspace.marks + count, workspace.stage,
-                                 [&](unsigned i, unsigned key, unsigned adc) { digis[i] = KeyedDigi::of(key, adc); });
+        count = decode_run(first, run_end, count, workspace);
         first = run_end;
       } else {
         const ChannelPlace raw = place_of_lane(place_, first);
         count += read_raw_row(
-            with, tile, first++, raw.kind(), [&](unsigned strip) { return read_raw_value(bytes_, raw, strip); }, digis);
+            with, tile, first++, raw.kind(), [&](unsigned strip) { return read_raw_value(bytes_, raw, strip); },
+            workspace.digis + count);
       }
     }
     return count;
   }
 
  private:
+  /// Appends to `count` digis, and returns the new count. Those that share the first quad are set aside meanwhile.
+  __device__ __forceinline__ unsigned decode_run(unsigned first, unsigned end, unsigned count,
+                                                 Workspace& workspace) const {
+    const unsigned lead = count % DigiQuad::size;
+    const unsigned digis = decoder_.digis_of_run(first, end);
+    uint4* quads = workspace.quads + (count / DigiQuad::size);
+    KeyedDigi* earlier = workspace.digis + count - lead + warp::lane();
+    const KeyedDigi set_aside = warp::lane() < lead ? *earlier : KeyedDigi{};
+    __syncwarp();
+    decoder_.decode(first, end, {lead, lead + digis}, quads, workspace.stage,
+                    [&](unsigned index, const DigiQuad& quad) {
+                      const auto word = [&](unsigned i) { return KeyedDigi::of(quad.keys[i], quad.adcs[i]).word; };
+                      quads[index / DigiQuad::size] = {word(0), word(1), word(2), word(3)};
+                    });
+    if (warp::lane() < lead) *earlier = set_aside;
+    __syncwarp();
+    return count + digis;
+  }
+
   const std::uint8_t* bytes_;
   ChannelPlace place_;
   GroupDecoder decoder_;
@@ -81,6 +103,9 @@ class DigisReader {
         up_to_here_(input.offsets[first + min(warp::lane() + 1, tile.rows)] - input.offsets[first]),
         kind_(warp::lane() < tile.rows ? input.kinds[first + warp::lane()] : ChannelKind::zero_suppressed) {}
 
+  __device__ ClusterBounds<std::uint32_t> bounds(const Tile& tile, const ClusterConfig& config) const {
+    return ClusterBounds<std::uint32_t>::of_digis(warp::from_lane(up_to_here_, warp::size - 1), tile.rows, config);
+  }
   __device__ unsigned digis_before() const { return before_; }
   __device__ unsigned digis_up_to_here() const { return up_to_here_; }
 

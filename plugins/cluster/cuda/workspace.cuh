@@ -26,16 +26,16 @@ struct Workspace {
     float variances[most_digis];
     std::uint16_t starts[most_digis + 8];  ///< of each candidate among the live digis, and the end of the last
   };
-  static constexpr unsigned stage_chunks = sizeof(Candidates) / sizeof(uint4);
+  static constexpr unsigned most_chunks = (sizeof(Candidates) / sizeof(uint4)) - 1;
 
   // Each step overwrites what the step before has left.
-  union alignas(uint4) {
-    std::uint32_t marks[most_digis];
+  union {
+    uint4 quads[most_digis / 4];
     KeyedDigi digis[most_digis];
     LiveDigi live[most_digis];
   };
   union {
-    uint4 stage[stage_chunks];
+    uint4 stage[most_chunks + 1];
     Candidates candidates;
   };
 };

@@ -16,105 +16,105 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-/// Most channels fit this many bytes, so copying it whole leaves the branch predictor little to miss.
-constexpr std::uint32_t stage_step = 64;
-/// The longest sound 8-bit channel has a group for each strip.
-constexpr std::uint32_t most_staged_bytes = (strips_per_channel * (fed::group_header_bytes + 1)) + stage_step;
+/// A channel that gives digis. Its groups lie from `begin` to `end`.
+struct Busy {
+  std::uint32_t begin;
+  std::uint32_t end;
+  std::uint32_t first_strip;
+  std::uint32_t index;
+};
 
-bool is_8_bit_groups(ChannelPlace place) {
+#if HWY_TARGET == HWY_SCALAR
+
+// Without vectors there is no shuffle.
+constexpr bool is_vectorised(ChannelPlace /*place*/) { return false; }
+std::size_t decode_groups(const std::uint8_t*, ChannelPlace, std::span<const Busy>, std::uint16_t*, std::uint16_t*) {
+  return 0;
+}
+
+#else
+
+bool is_vectorised(ChannelPlace place) {
   return place.kind() == ChannelKind::zero_suppressed && place.packing() < fed::Packing::bits10;
 }
 
-/// Copies the words that hold a channel to `stage`, in stream order. Returns how many bytes that took.
-std::uint32_t stage_channel(const RawEventView& raw, ChannelPlace place, std::uint8_t* stage) {
-  const std::uint32_t begin = place.position() / fed::word_bytes * fed::word_bytes;
-  const std::uint32_t bytes = round_up(place.position() + place.length() - begin, fed::word_bytes);
-  const std::uint8_t* from = raw.bytes.data() + begin;
-#if HWY_TARGET != HWY_SCALAR
-  if (begin + bytes + stage_step <= raw.shape.bytes) {
-    const hn::CappedTag<std::uint8_t, stage_step> d;
-    const auto within_block = hn::And(hn::Iota(d, 0), hn::Set(d, 15));
-    const auto order = hn::Xor(within_block, hn::Set(d, place.flip()));
-    std::uint32_t done = 0;
-    do {
-      for (std::uint32_t i = done; i < done + stage_step; i += hn::Lanes(d)) {
-        hn::StoreU(hn::TableLookupBytes(hn::LoadU(d, from + i), order), d, stage + i);
-      }
-      done += stage_step;
-    } while (done < bytes);
-    return bytes;
+constexpr std::uint32_t step = 8;
+
+/// For each flip and each position within a word, the shuffle that takes `step` stream bytes from that word and the
+/// next, and widens them to 16 bits. A buffer's trailer is the next word of its last.
+constexpr auto shuffles = [] {
+  constexpr std::uint8_t zero = 0x80;
+  std::array<std::array<std::uint8_t, 2 * step>, 2 * fed::word_bytes> all{};
+  for (std::uint32_t index = 0; index < all.size(); ++index) {
+    for (std::uint32_t i = 0; i < step; ++i) {
+      all[index][2 * i] = ((index % fed::word_bytes) + i) ^ (index < fed::word_bytes ? 3U : 7U);
+      all[index][(2 * i) + 1] = zero;
+    }
   }
-#endif
-  for (std::uint32_t i = 0; i < bytes; ++i) stage[i] = from[i ^ place.flip()];
-  return bytes;
-}
+  return all;
+}();
 
-/// A channel of 8-bit groups, in stream order.
-struct Staged {
-  const std::uint8_t* groups;
-  std::uint32_t end;  ///< of its digis, among those of all channels
-  std::uint16_t first_strip;
-  std::uint16_t factor;
-};
-
-/// One loop over the groups of all channels, which steps to the next channel without a branch. A group takes one store
-/// to each column, of a whole vector; the next group overwrites what was too much.
-void decode_groups(const Staged* channel, std::uint32_t done, std::uint32_t end, std::uint16_t* HWY_RESTRICT strips,
-                   std::uint16_t* HWY_RESTRICT adcs) {
-  const hn::CappedTag<std::uint16_t, decode_slack> d;
-  const hn::Rebind<std::uint8_t, decltype(d)> narrow;
+/// Decodes channels that are all read `like` one, in one loop over their groups, which steps to the next channel
+/// without a branch. A group takes one store to each column; the next overwrites what was too much. Returns the digis.
+std::size_t decode_groups(const std::uint8_t* bytes, ChannelPlace like, std::span<const Busy> channels,
+                          std::uint16_t* HWY_RESTRICT strips, std::uint16_t* HWY_RESTRICT adcs) {
+  const hn::Full128<std::uint16_t> d;
+  const hn::Full128<std::uint8_t> d8;
+  const std::size_t flip = like.flip();
+  const auto* own_shuffles = &shuffles[flip == 3 ? 0 : fed::word_bytes];
+  const auto factor = hn::Set(d, 1U << static_cast<unsigned>(like.packing()));
   const auto steps = hn::Iota(d, 0);
-  for (const std::uint8_t* group = channel->groups; done < end;) {
-    const std::uint32_t first = channel->first_strip + group[0];
-    const std::uint32_t size = group_size(group[1]);
-    const std::uint32_t stop = std::min(done + size, channel->end);
-    const std::uint8_t* values = group + fed::group_header_bytes;
-    std::uint32_t i = 0;
-    do {
+  const Busy* channel = channels.data();
+  std::size_t done = 0;
+  for (std::size_t group = channel->begin; channel != std::to_address(channels.end());) {
+    const std::size_t values = group + fed::group_header_bytes;
+    const std::size_t end = channel->end;
+    const auto shuffle = hn::LoadU(d8, own_shuffles[values % fed::word_bytes].data());
+    const auto store = [&, first = channel->first_strip + bytes[group ^ flip]](std::size_t i) {
+      const auto words = hn::LoadU(d8, bytes + (values - (values % fed::word_bytes)) + i);
+      hn::StoreU(hn::Mul(hn::BitCast(d, hn::TableLookupBytesOr0(words, shuffle)), factor), d, adcs + done + i);
       hn::StoreU(hn::Add(steps, hn::Set(d, first + i)), d, strips + done + i);
-      hn::StoreU(hn::Mul(hn::PromoteTo(d, hn::LoadU(narrow, values + i)), hn::Set(d, channel->factor)), d,
-                 adcs + done + i);
-      i += hn::Lanes(d);
-    } while (HWY_UNLIKELY(done + i < stop));
-    const auto was_last = static_cast<std::ptrdiff_t>(done + size >= channel->end);
-    group = values + size + ((channel[1].groups - (values + size)) & -was_last);
-    channel += was_last;
-    done = stop;
+    };
+    std::size_t size = bytes[(group + 1) ^ flip];
+    store(0);
+    if (HWY_UNLIKELY(size - 1 >= step || values + size > end)) {
+      size = std::min<std::size_t>(group_size(size), end - values);
+      for (std::size_t i = step; i < size; i += step) store(i);
+    }
+    done += size;
+    const std::size_t if_last = -static_cast<std::size_t>(size >= end - values);
+    group = values + size + ((channel[1].begin - end) & if_last);
+    channel -= static_cast<std::ptrdiff_t>(if_last);
   }
+  return done;
 }
+
+#endif
 
 }  // namespace
 
 void decode_channels(const RawEventView& raw, std::span<const ChannelPlace> places, const std::uint16_t* first_strips,
                      std::uint16_t* strips, std::uint16_t* adcs) {
-  std::array<std::uint8_t, Tile::max_rows> busy;
-  std::uint32_t busy_count = 0;
+  const std::uint8_t* bytes = raw.bytes.data();
+  std::array<Busy, Tile::max_rows + 1> busy;
+  std::size_t count = 0;
   for (std::uint32_t i = 0; i < places.size(); ++i) {
-    busy[busy_count] = i;
-    busy_count += places[i] != ChannelPlace{} ? 1 : 0;
+    const ChannelPlace place = places[i];
+    busy[count] = {place.position(), place.position() + place.length(), first_strips[i], i};
+    count += static_cast<std::size_t>(place != ChannelPlace{});
+    __builtin_prefetch(bytes + place.position());
   }
+  busy[count] = {};
 
-  // Channels are staged before any is decoded. Their cache misses then overlap, and no load waits for a store.
-  std::array<std::uint8_t, std::size_t{Tile::max_rows} * most_staged_bytes> stage;
-  std::array<Staged, Tile::max_rows + 1> staged;
-  std::uint32_t done = 0;
-  for (std::uint32_t next = 0; next < busy_count;) {
-    std::uint8_t* free = stage.data();
-    std::uint32_t count = 0;
-    std::uint32_t end = done;
-    for (; next < busy_count && is_8_bit_groups(places[busy[next]]); ++next) {
-      const ChannelPlace place = places[busy[next]];
-      end += place.digis();
-      staged[count++] = {free + (place.position() % fed::word_bytes), end, first_strips[busy[next]],
-                         static_cast<std::uint16_t>(1U << static_cast<unsigned>(place.packing()))};
-      free += stage_channel(raw, place, free);
-    }
-    staged[count] = {free};
-    decode_groups(staged.data(), done, end, strips, adcs);
-    done = end;
-    for (; next < busy_count && !is_8_bit_groups(places[busy[next]]); ++next) {
-      decode_serially(raw.bytes.data(), places[busy[next]], first_strips[busy[next]], strips + done, adcs + done);
-      done += places[busy[next]].digis();
+  std::size_t done = 0;
+  for (std::size_t first = 0, end = 1; first < count; first = end++) {
+    const ChannelPlace place = places[busy[first].index];
+    if (is_vectorised(place)) {
+      while (end < count && places[busy[end].index].is_read_like(place)) ++end;
+      done += decode_groups(bytes, place, std::span(busy).subspan(first, end - first), strips + done, adcs + done);
+    } else {
+      decode_serially(bytes, place, busy[first].first_strip, strips + done, adcs + done);
+      done += place.digis();
     }
   }
 }

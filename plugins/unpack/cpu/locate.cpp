@@ -6,6 +6,7 @@
 
 #include "plugins/unpack/cpu/crc.hpp"
 #include "plugins/unpack/cpu/plain_channels.hpp"
+#include "plugins/unpack/rules/channel_checks.hpp"
 
 namespace stripunpack::cpu {
 namespace {
@@ -37,28 +38,54 @@ class Locator {
   }
 
  private:
+  void prefetch(Fragment fragment) const {
+    constexpr std::uint32_t cache_line = 64;
+    const std::uint32_t bytes = fragment.is_present() ? std::min(fragment.size, 32 * cache_line) : 0;
+    for (std::uint32_t i = 0; i < bytes; i += cache_line) __builtin_prefetch(&raw_.bytes[fragment.offset + i]);
+  }
+
   Reason locate_fed(std::uint32_t event, std::uint32_t fed_index) {
     const Fragment fragment = raw_.fragment(event, first_fed_id + fed_index);
     if (!cabling_.fed_is_cabled[fed_index]) return Reason::ok;
     if (!fragment.is_present()) return cabling_.in_module_order() ? Reason::fed_missing : Reason::ok;
 
+    if (fed_index + 1 < fed_count) prefetch(raw_.fragment(event, first_fed_id + fed_index + 1));
     FedBuffer buffer(raw_.buffer(fragment).data(), fragment.size);
     if (const Reason fault = buffer.open(); fault != Reason::ok) return fault;
     // The CRC goes first although it counts last, because it draws the buffer into the cache at full speed.
     const bool crc_is_good = !policy_.config.checks_crc() || crc_matches(buffer);
-    std::array<ChannelExtent, channels_per_fed> extents;
+    std::array<ChannelExtent, channels_per_fed> extents{};
     WalkedFed fed{buffer, rules_[buffer.mode()], 0, extents.data()};
     for (std::uint32_t unit = 0; unit < units_per_fed; ++unit)
       fed.present_units |= buffer.is_present(unit) ? 1U << unit : 0;
-    const Walk walk = walk_units(buffer, fed.rule.minimum_length, fed.units_in_payload(), extents.data());
+    const Walk walk = find_channels(fed, extents.data());
     if (walk.fault != Reason::ok) return walk.fault;
     if (const Reason fault = check_frame(buffer, policy_.config); fault != Reason::ok) return fault;
     if (!crc_is_good) return Reason::bad_crc;
     if (policy_.config.makes_full_checks()) {
       if (const Reason fault = check_fully(fed, walk); fault != Reason::ok) return fault;
     }
+    for (std::uint32_t unit = 0; unit < units_per_fed; ++unit)
+      fed.flawless_units |= buffer.has_only_good_status(unit) ? 1U << unit : 0;
+    fed.flawless_units &= fed.usable_units(policy_.config);
     check_channels(fed, fragment.offset, event, fed_index * channels_per_fed);
     return fed.rule.is_unknown ? Reason::unknown_mode_as_scope : Reason::ok;
+  }
+
+  /// Each length must be loaded before the next can be found. Units that begin where the stated lengths put them do not
+  /// wait for each other, but those lengths are only a hint.
+  static Walk find_channels(const WalkedFed& fed, ChannelExtent* extents) {
+    const FedBuffer buffer = fed.buffer;
+    std::uint32_t position = buffer.payload_begin();
+    std::uint32_t mismatch = buffer.has_full_debug_header() ? 0 : 1;
+    for (std::uint32_t unit = 0; unit < units_per_fed && mismatch == 0; ++unit) {
+      if ((fed.units_in_payload() >> unit & 1U) == 0) continue;
+      const Walk walk = walk_unit(buffer, fed.rule.minimum_length, position, &extents[unit * channels_per_unit]);
+      position += round_up(buffer.stated_length(unit), fed::word_bytes);
+      mismatch = walk.end ^ position;
+    }
+    return mismatch == 0 ? Walk{Reason::ok, position}
+                         : walk_units(buffer, fed.rule.minimum_length, fed.units_in_payload(), extents);
   }
 
   static Reason check_fully(const WalkedFed& fed, const Walk& walk) {
@@ -70,30 +97,30 @@ class Locator {
     return first;
   }
 
-  void check_channels(const WalkedFed fed, std::uint32_t fed_offset, std::uint32_t event, std::uint32_t first_input) {
-    // Local copies, which the compiler can keep in registers across the stores of single bytes.
-    const ChannelPolicy policy = policy_;
+  void check_channels(const WalkedFed& fed, std::uint32_t fed_offset, std::uint32_t event, std::uint32_t first_input) {
     const std::uint16_t* rows = &cabling_.row_of_input[first_input];
     ChannelPlace* places = &locs_.places[event * locs_.shape.rows];
     const std::uint32_t first = (event * input_count) + first_input;
-    const PlainChannels plain(fed, policy.config);
-    const std::uint32_t header_bytes = fed.rule.header_bytes;
-    for (std::uint32_t channel = 0; channel < channels_per_fed; ++channel) {
-      if (rows[channel] == CablingView::no_row) continue;
-      Reason reason = Reason::ok;
-      if (plain.is_plain(channel)) {
-        const auto [position, length] = fed.extents[channel];
-        const ChannelPlace place(fed_offset + position + header_bytes, length - header_bytes, plain.digis(channel),
-                                 ChannelKind::zero_suppressed, fed.rule.packing, fed.buffer.flip());
-        // Whether a channel is empty cannot be predicted, so a mask stands in for the branch.
-        places[rows[channel]] = std::bit_cast<ChannelPlace>(std::bit_cast<std::uint64_t>(place) &
-                                                            -static_cast<std::uint64_t>(length != header_bytes));
-      } else {
-        const CheckedChannel checked = check_channel(fed, fed_offset, channel, policy);
+    PlainPlaces plain;
+    place_plain_channels(fed, fed_offset, plain);
+
+    for (std::uint32_t unit = 0; unit < units_per_fed; ++unit) {
+      const bool is_flawless = (fed.flawless_units >> unit & 1U) != 0;
+      for (std::uint32_t channel = unit * channels_per_unit; channel < (unit + 1) * channels_per_unit; ++channel) {
+        if (rows[channel] == CablingView::no_row) continue;
+        if (plain[channel] != not_plain &&
+            (is_flawless || channel_status(fed, channel, policy_.config) == Reason::ok)) {
+          places[rows[channel]] = std::bit_cast<ChannelPlace>(plain[channel]);
+          continue;
+        }
+        const CheckedChannel checked = check_channel(fed, fed_offset, channel, policy_);
         places[rows[channel]] = checked.place;
-        status_.channels[first + channel] = reason = checked.reason;
+        status_.channels[first + channel] = checked.reason;
       }
-      if (policy.config.medians) medians_.pairs[first + channel] = medians_of(fed, channel, reason);
+    }
+    for (std::uint32_t channel = 0; channel < channels_per_fed && policy_.config.medians; ++channel) {
+      if (rows[channel] != CablingView::no_row)
+        medians_.pairs[first + channel] = medians_of(fed, channel, status_.channels[first + channel]);
     }
   }
 

@@ -1,61 +1,129 @@
+// Highway compiles this file once for each instruction set, and picks one when it is first called.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "plugins/unpack/cpu/plain_channels.cpp"
+#include <hwy/foreach_target.h>
+// It must come after foreach_target.h.
+#include <hwy/highway.h>
+
+#include <bit>
+#include <span>
+
+#include "dataformats/channel_locs.hpp"
 #include "plugins/unpack/cpu/plain_channels.hpp"
 
-namespace stripunpack::cpu {
+HWY_BEFORE_NAMESPACE();
+namespace stripunpack::cpu::HWY_NAMESPACE {
 namespace {
 
-/// A condition as a number, to compute with in place of a branch.
-std::uint32_t bit(bool condition) { return static_cast<std::uint32_t>(condition); }
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr hn::CappedTag<std::int32_t, 16> ints;
+using Ints = hn::Vec<decltype(ints)>;
+using PerChannel = std::array<std::int32_t, channels_per_fed>;
+
+/// The payload in stream order, so that one load gives a group's header. It is indexed by position.
+class Payload {
+ public:
+  explicit Payload(const FedBuffer& buffer) {
+    for (std::uint32_t word = 0; word < buffer.words(); ++word)
+      words_[word] = __builtin_bswap64(buffer.normal_inner(buffer.received_word(word)));
+  }
+
+  /// Two bytes for each lane, in its low half.
+  Ints pairs_at(Ints positions) const {
+    return hn::GatherOffset(ints, reinterpret_cast<const std::int32_t*>(words_.data()), positions);
+  }
+
+ private:
+  std::array<std::uint64_t, (fed::max_payload_bytes + 256) / fed::word_bytes> words_;
+};
+
+HWY_INLINE Ints low_byte(Ints values) { return hn::And(values, hn::Set(ints, 0xFF)); }
+
+/// Takes a group from each channel of a vector that has one left. A channel that proves not to be plain ends at 0.
+/// Returns whether any may have more.
+HWY_INLINE bool advance(const Payload& payload, std::int32_t* positions, std::int32_t* ends, std::int32_t* next_strips,
+                        std::int32_t* digis) {
+  const Ints position = hn::LoadU(ints, positions);
+  const Ints end = hn::LoadU(ints, ends);
+  const auto has_group = hn::Lt(position, end);
+  const Ints header = hn::IfThenElseZero(has_group, payload.pairs_at(hn::Min(position, end)));
+  const Ints first = low_byte(header);
+  const Ints size = low_byte(hn::ShiftRight<8>(header));
+  const Ints next_strip = hn::Add(first, size);
+  const auto is_odd = hn::Or(hn::Or(hn::Lt(first, hn::LoadU(ints, next_strips)), hn::Eq(size, hn::Zero(ints))),
+                             hn::Gt(next_strip, hn::Set(ints, strips_per_channel)));
+  const Ints next =
+      hn::Add(position, hn::IfThenElseZero(has_group, hn::Add(size, hn::Set(ints, fed::group_header_bytes))));
+  hn::StoreU(next, ints, positions);
+  hn::StoreU(hn::IfThenZeroElse(hn::And(has_group, is_odd), end), ints, ends);
+  hn::StoreU(next_strip, ints, next_strips);
+  hn::StoreU(hn::Add(hn::LoadU(ints, digis), size), ints, digis);
+  return !hn::AllFalse(ints, hn::Lt(next, end));
+}
 
 }  // namespace
 
-PlainChannels::PlainChannels(const WalkedFed& fed, const UnpackConfig& config) {
-  digis_.fill(not_plain);
-  const ModeRule& rule = fed.rule;
-  if (rule.kind != ChannelKind::zero_suppressed || rule.packing >= fed::Packing::bits10 ||
-      rule.code_use == CodeUse::taken_as_zero)
+void place_plain_channels(const WalkedFed& fed, std::uint32_t fed_offset, PlainPlaces& places) {
+  const ModeRule rule = fed.rule;
+  if (!rule.allows_plain()) {
+    places.fill(not_plain);
     return;
-  Walkers walkers;
-  for (std::uint32_t count = start_walkers(fed, config, walkers); count != 0;)
-    count = advance(fed.buffer, walkers, count);
-}
+  }
+  const Payload payload(fed.buffer);
+  PerChannel positions;
+  PerChannel ends;
+  PerChannel next_strips{};
+  PerChannel digis{};
+  for (std::uint32_t channel = 0; channel < channels_per_fed; ++channel) {
+    positions[channel] = static_cast<std::int32_t>(fed.extents[channel].position + rule.header_bytes);
+    ends[channel] = static_cast<std::int32_t>(fed.extents[channel].position + fed.extents[channel].length);
+  }
+  const std::size_t lanes = hn::Lanes(ints);
+  for (std::size_t i = 0; i < channels_per_fed && rule.code_use == CodeUse::own_zs; i += lanes) {
+    const Ints code = low_byte(payload.pairs_at(
+        hn::Sub(hn::LoadU(ints, &positions[i]), hn::Set(ints, rule.header_bytes - fed::packet_code_offset))));
+    hn::StoreU(hn::IfThenElseZero(hn::Eq(code, hn::Set(ints, fed::packet_code::zs8)), hn::LoadU(ints, &ends[i])), ints,
+               &ends[i]);
+  }
 
-std::uint32_t PlainChannels::start_walkers(const WalkedFed& fed, const UnpackConfig& config, Walkers& walkers) {
-  const FedBuffer buffer = fed.buffer;
-  const std::uint32_t units = fed.usable_units(config);
-  const std::uint32_t header_bytes = fed.rule.header_bytes;
-  const bool has_codes = fed.rule.code_use == CodeUse::own_zs;
-  std::uint32_t count = 0;
-  for (std::uint32_t unit = 0; unit < units_per_fed; ++unit) {
-    if ((units >> unit & 1U) == 0) continue;
-    const bool all_are_good = buffer.has_only_good_status(unit);
-    for (std::uint32_t place = 0; place < channels_per_unit; ++place) {
-      if (!all_are_good && buffer.status_bits(unit, place) != Reason::ok) continue;
-      const std::uint32_t channel = (unit * channels_per_unit) + place;
-      const auto [position, length] = fed.extents[channel];
-      if (has_codes && buffer.byte_at(position + fed::packet_code_offset) != fed::packet_code::zs8) continue;
-      walkers[count] = {position + header_bytes, position + length, 0, 0, channel};
-      digis_[channel] = bit(length == header_bytes) - 1;
-      count += bit(length > header_bytes + fed::group_header_bytes);
+  // The vectors that may have groups left, kept without a branch.
+  std::array<std::uint8_t, channels_per_fed> going;
+  std::size_t count = channels_per_fed / lanes;
+  for (std::size_t k = 0; k < count; ++k) going[k] = k * lanes;
+  while (count != 0) {
+    std::size_t kept = 0;
+    for (const std::size_t i : std::span(going).first(count)) {
+      going[kept] = i;
+      kept += static_cast<std::size_t>(advance(payload, &positions[i], &ends[i], &next_strips[i], &digis[i]));
     }
+    count = kept;
   }
-  return count;
+
+  // Masks stand in for branches, so that the compiler makes vectors of this too.
+  const auto all_if = [](bool condition) { return -static_cast<std::uint64_t>(condition); };
+  const std::uint32_t flip = fed.buffer.flip();
+  const ChannelExtent* HWY_RESTRICT extents = fed.extents;
+  for (std::uint32_t channel = 0; channel < channels_per_fed; ++channel) {
+    const ChannelPlace place(fed_offset + extents[channel].position + rule.header_bytes,
+                             extents[channel].length - rule.header_bytes, digis[channel], ChannelKind::zero_suppressed,
+                             rule.packing, flip);
+    places[channel] = (std::bit_cast<std::uint64_t>(place) & all_if(digis[channel] != 0)) |
+                      all_if(positions[channel] != ends[channel]);
+  }
 }
 
-std::uint32_t PlainChannels::advance(const FedBuffer buffer, Walkers& walkers, std::uint32_t count) {
-  std::uint32_t going_on = 0;
-  for (std::uint32_t i = 0; i < count; ++i) {
-    const Walker walker = walkers[i];
-    const std::uint32_t first = buffer.byte_at(walker.position);
-    const std::uint32_t size = buffer.byte_at(walker.position + 1);
-    if (first < walker.next_strip || size == 0 || first + size > strips_per_channel) continue;
-    const std::uint32_t position = walker.position + fed::group_header_bytes + size;
-    const std::uint32_t digis = walker.digis + size;
-    digis_[walker.channel] = digis | (bit(position == walker.end) - 1);
-    walkers[going_on] = {position, walker.end, static_cast<std::uint16_t>(first + size),
-                         static_cast<std::uint16_t>(digis), walker.channel};
-    going_on += bit(position + fed::group_header_bytes < walker.end);
-  }
-  return going_on;
+}  // namespace stripunpack::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace stripunpack::cpu {
+
+HWY_EXPORT(place_plain_channels);
+
+void place_plain_channels(const WalkedFed& fed, std::uint32_t fed_offset, PlainPlaces& places) {
+  HWY_DYNAMIC_DISPATCH(place_plain_channels)(fed, fed_offset, places);
 }
 
 }  // namespace stripunpack::cpu
+#endif

@@ -12,13 +12,29 @@ constexpr unsigned block_threads = warps_per_block * warp::size;
 
 /// A warp's shared memory. Rows that need more are decoded in several runs.
 struct Workspace {
-  static constexpr unsigned most_digis = 704;
-  static constexpr unsigned most_chunks = 112;
+  /// Stores begin at a multiple of so many digis, which fill a sector.
+  static constexpr unsigned alignment = 16;
+  static constexpr unsigned most_digis = 688;
+  static constexpr unsigned most_chunks = 111;
   static_assert(most_digis >= strips_per_channel && most_chunks >= GroupDecoder::most_chunks_of_channel);
 
-  alignas(uint4) std::uint32_t marks[most_digis];
-  uint4 stage[most_chunks];
+  uint4 marks[(alignment + most_digis) / DigiQuad::size];
+  uint4 stage[most_chunks + 1];
 };
+
+/// `column + index` is aligned to the quad, which takes one store unless it reaches out of `indices`.
+__device__ __forceinline__ void store_quad(const std::uint32_t (&values)[DigiQuad::size], std::uint16_t* column,
+                                           unsigned index, Range indices) {
+  if (index + DigiQuad::size <= indices.begin) return;
+  if (index >= indices.begin && index + DigiQuad::size <= indices.end) {
+    __stcs(reinterpret_cast<uint2*>(column + index),
+           make_uint2(values[0] + (values[1] << 16U), values[2] + (values[3] << 16U)));
+    return;
+  }
+  for (unsigned i = 0; i < DigiQuad::size; ++i) {
+    if (index + i - indices.begin < indices.size()) column[index + i] = values[i];
+  }
+}
 
 __global__ void __launch_bounds__(block_threads)
     decode_kernel(const std::uint8_t* bytes, const ChannelLocsView locs, DigisView digis) {
@@ -48,11 +64,11 @@ __global__ void __launch_bounds__(block_threads)
     std::uint16_t* adcs = digis.adc.data() + first_digi;
     unsigned end = decoder.end_of_run(first, warp::size, Workspace::most_digis, Workspace::most_chunks);
     if (end > first) {
-      clear_marks(workspace.marks, warp::from_lane(decoder.digis_up_to_here(), end - 1) -
-                                       warp::from_lane(decoder.digis_before(), first));
-      decoder.decode(first, end, workspace.marks, workspace.stage, [&](unsigned i, unsigned strip, unsigned adc) {
-        strips[i] = strip;
-        adcs[i] = adc;
+      const unsigned lead = first_digi % Workspace::alignment;
+      const Range indices{lead, lead + decoder.digis_of_run(first, end)};
+      decoder.decode(first, end, indices, workspace.marks, workspace.stage, [&](unsigned index, const DigiQuad& quad) {
+        store_quad(quad.keys, strips - lead, index, indices);
+        store_quad(quad.adcs, adcs - lead, index, indices);
       });
     } else {  // a channel with a value for every strip keeps the whole warp busy
       const ChannelPlace raw = place_of_lane(place, first);

@@ -6,52 +6,22 @@
 
 #include "cuda_utils/warp.cuh"
 #include "dataformats/channel_locs.hpp"
-#include "plugins/unpack/rules/values.hpp"
+#include "plugins/unpack/cuda/cursor.cuh"
 
 namespace stripunpack::gpu {
 
-/// Points at one value among the staged bytes. The next value of its group is one addition away. It is never 0.
-///
-///     bit 31: half-word flip | 30..28: packing | 27..13: position, in steps of 2 bits | 12..0: key
-class Cursor {
- public:
-  static constexpr std::uint32_t key_bits = 13;
-  static constexpr std::uint32_t most_staged_bytes = 8192;
+/// Four digis in a row, which one lane has.
+struct DigiQuad {
+  static constexpr unsigned size = 4;
 
-  __device__ static std::uint32_t format(ChannelPlace place) {
-    return (static_cast<std::uint32_t>(place.packing()) << format_shift) | (place.flip() == 3 ? half_word_flip : 0);
-  }
-  __device__ static std::uint32_t at(std::uint32_t position) { return position << byte_shift; }
-  __device__ static std::uint32_t key(std::uint32_t cursor) { return cursor % (1U << key_bits); }
-
-  // `Plain` promises format 0: unscaled 8-bit values in S-link order, as nearly all data are.
-
-  template <bool Plain>
-  __device__ static std::uint32_t step(std::uint32_t cursor) {
-    return 1 + ((Plain ? 8 : fed::bits_of(packing(cursor))) << (byte_shift - 3));
-  }
-
-  template <bool Plain>
-  __device__ static std::uint32_t value(std::uint32_t cursor, const std::uint8_t* stage) {
-    if (Plain) return stage[(cursor >> byte_shift) ^ 7U];
-    return read_value(stage, (cursor >> byte_shift) % most_staged_bytes, cursor >> (byte_shift - 3) & 6U,
-                      (cursor & half_word_flip) != 0 ? 3 : 7, packing(cursor));
-  }
-
- private:
-  static constexpr std::uint32_t byte_shift = key_bits + 2;
-  static constexpr std::uint32_t format_shift = 28;
-  static constexpr std::uint32_t half_word_flip = 1U << 31U;
-
-  __device__ static fed::Packing packing(std::uint32_t cursor) {
-    return static_cast<fed::Packing>(cursor >> format_shift & 7U);
-  }
+  std::uint32_t keys[size];
+  std::uint32_t adcs[size];
 };
 
 /// Decodes zero-suppressed channels with a warp, one channel for each lane, for the unpacker and the clusterizer.
 ///
 /// Channels are short and unequal, so a lane only walks its channel's group headers, and marks the first digi of each
-/// group with a `Cursor`. Then the lanes spread over the digis, and each steps on from the last mark before it.
+/// group with a `Cursor`. Then the lanes spread over the digis, four each, and go by the last mark before a digi.
 ///
 /// A digi's *key* is its strip in the channel plus the channel's `first_key`.
 class GroupDecoder {
@@ -82,25 +52,32 @@ class GroupDecoder {
     return min(last, warp::first_lane(warp::ballot(stops && warp::lane() >= first)));
   }
 
-  /// Calls `sink(index, key, adc)` for each digi of a run that is not empty, with the lanes on consecutive indices
-  /// from 0. `marks` must be zero for as many digis, and `sink` may overwrite the mark at its index. Returns
-  /// their number.
+  /// The digis of a run that is not empty.
+  __device__ unsigned digis_of_run(unsigned first, unsigned end) const {
+    return digis(warp::from_lane(before_ + own_, end - 1) - warp::from_lane(before_, first));
+  }
+
+  /// Decodes a run that is not empty, and numbers its digis as `indices`. They begin below 16, which lets the caller
+  /// align its stores.
+  ///
+  /// It calls `sink(index, quad)` for each multiple of 4 below their end, and values outside `indices` mean nothing.
+  /// `marks` has a word for each index, which `sink` may overwrite. `stage` has one chunk more than the run needs.
   template <class Sink>
-  __device__ __forceinline__ unsigned decode(unsigned first, unsigned end, std::uint32_t* marks, uint4* stage,
-                                             Sink sink) const {
-    const std::uint32_t base = warp::from_lane(before_, first);
-    const unsigned count = digis(warp::from_lane(before_ + own_, end - 1) - base);
+  __device__ __forceinline__ void decode(unsigned first, unsigned end, Range indices, uint4* marks, uint4* stage,
+                                         Sink sink) const {
+    const std::uint32_t before = before_ - warp::from_lane(before_, first) + indices.begin;
     const bool takes_part = warp::lane() >= first && warp::lane() < end && own_ != 0;
     const auto* staged = reinterpret_cast<const std::uint8_t*>(stage);
-    if (takes_part) stage_channel(stage + chunks(before_ - base));
+    if (takes_part) start_staging(stage + chunks(before));
+    warp::fill(marks, divide_up(indices.end, DigiQuad::size), uint4{});
+    __pipeline_wait_prior(0);
     if (warp::any(takes_part && Cursor::format(place_) != 0)) {
-      if (takes_part) mark_groups<false>(before_ - base, staged, marks);
-      spread<false>(count, marks, staged, sink);
+      if (takes_part) mark_groups<false>(before, staged, reinterpret_cast<std::uint32_t*>(marks));
+      spread<false>(indices.end, marks, staged, sink);
     } else {
-      if (takes_part) mark_groups<true>(before_ - base, staged, marks);
-      spread<true>(count, marks, staged, sink);
+      if (takes_part) mark_groups<true>(before, staged, reinterpret_cast<std::uint32_t*>(marks));
+      spread<true>(indices.end, marks, staged, sink);
     }
-    return count;
   }
 
  private:
@@ -108,13 +85,23 @@ class GroupDecoder {
   __device__ static unsigned digis(std::uint32_t both) { return both & 0xFFFFU; }
   __device__ static unsigned chunks(std::uint32_t both) { return both >> 16U; }
 
-  __device__ __forceinline__ void stage_channel(uint4* to) const {
+  /// The second mark, or the first if there is no second.
+  __device__ static std::uint32_t later(std::uint32_t first, std::uint32_t second) {
+    return second != 0 ? second : first;
+  }
+
+  /// An asynchronous copy to shared memory. Two chunks share a sector, which L1 then fetches only once.
+  __device__ static void copy_through_l1(uint4* to, const uint4* from) {
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 16;" ::"r"(static_cast<unsigned>(__cvta_generic_to_shared(to))),
+                 "l"(from)
+                 : "memory");
+  }
+
+  __device__ __forceinline__ void start_staging(uint4* to) const {
     const uint4* from = reinterpret_cast<const uint4*>(bytes_) + (place_.position() / sizeof(uint4));
 #pragma unroll 1
-    for (const uint4* end = to + chunks(own_); to != end; ++to, ++from)
-      __pipeline_memcpy_async(to, from, sizeof(uint4));
+    for (const uint4* end = to + chunks(own_); to != end; ++to, ++from) copy_through_l1(to, from);
     __pipeline_commit();
-    __pipeline_wait_prior(0);
   }
 
   template <bool Plain>
@@ -122,13 +109,13 @@ class GroupDecoder {
                                               std::uint32_t* marks) const {
     const std::uint32_t flip = Plain ? 7 : place_.flip();
     const std::uint32_t bits = Plain ? 8 : fed::bits_of(place_.packing());
-    const std::uint32_t origin =
-        (Plain ? 0 : Cursor::format(place_)) + Cursor::at(fed::group_header_bytes) + first_key_;
+    const std::uint32_t origin = (Plain ? 0 : Cursor::format(place_)) + first_key_;
+    const std::uint32_t step = Cursor::step<Plain>(origin);
     std::uint32_t position = (chunks(before) * sizeof(uint4)) + (place_.position() % sizeof(uint4));
     std::uint32_t index = digis(before);
     const std::uint32_t end = index + digis(own_);
     do {
-      marks[index] = origin + Cursor::at(position) + stage[position ^ flip];
+      marks[index] = origin + Cursor::at(position + fed::group_header_bytes) + stage[position ^ flip] - (index * step);
       const std::uint32_t count = group_size(stage[(position + 1) ^ flip]);
       position += fed::group_header_bytes + (Plain ? count : divide_up(count * bits, 8U));
       index += count;
@@ -136,21 +123,28 @@ class GroupDecoder {
   }
 
   template <bool Plain, class Sink>
-  __device__ __forceinline__ static void spread(unsigned count, const std::uint32_t* marks, const std::uint8_t* stage,
+  __device__ __forceinline__ static void spread(unsigned count, const uint4* marks, const std::uint8_t* stage,
                                                 Sink sink) {
     __syncwarp();
-    // Lane 0 stands in as a mark for a group that goes on from the 32 digis before.
-    std::uint32_t carried = 0;
-    const unsigned marks_in_reach = warp::lanes_up_to_here();
-    for (unsigned start = 0; start < count; start += warp::size) {
-      const unsigned index = start + warp::lane();
-      const std::uint32_t mark = index < count ? marks[index] : 0;
-      const unsigned source = warp::last_lane((warp::ballot(mark != 0) & marks_in_reach) | 1U);
-      std::uint32_t cursor = warp::from_lane(mark != 0 ? mark : carried, source);
-      const std::uint32_t step = Cursor::step<Plain>(cursor);
-      cursor += (warp::lane() - source) * step;
-      carried = warp::from_lane(cursor + step, warp::size - 1);
-      if (index < count) sink(index, Cursor::key(cursor), Cursor::value<Plain>(cursor, stage));
+    std::uint32_t carried = Cursor::at(0);  // the last mark of the steps before
+#pragma unroll 1
+    for (unsigned start = 0; start < count; start += warp::size * DigiQuad::size) {
+      const unsigned index = start + (warp::lane() * DigiQuad::size);
+      const uint4 loaded = index < count ? marks[index / DigiQuad::size] : uint4{};
+      std::uint32_t own[DigiQuad::size]{loaded.x, loaded.y, loaded.z, loaded.w};
+      for (unsigned i = 1; i < DigiQuad::size; ++i) own[i] = later(own[i - 1], own[i]);
+      const std::uint32_t before = warp::last_below(own[3], own[3] != 0, carried);
+      carried = warp::from_lane(later(before, own[3]), warp::size - 1);
+      if (index >= count) continue;
+
+      DigiQuad quad;
+      for (unsigned i = 0; i < DigiQuad::size; ++i) {
+        const std::uint32_t mark = later(before, own[i]);
+        const std::uint32_t cursor = mark + ((index + i) * Cursor::step<Plain>(mark));
+        quad.keys[i] = Cursor::key(cursor);
+        quad.adcs[i] = Cursor::value<Plain>(cursor, stage);
+      }
+      sink(index, quad);
     }
     __syncwarp();
   }
@@ -165,11 +159,6 @@ class GroupDecoder {
 /// The place that another lane has.
 __device__ __forceinline__ ChannelPlace place_of_lane(ChannelPlace place, unsigned lane) {
   return cub::ShuffleIndex<warp::size>(place, static_cast<int>(lane), warp::all_lanes);
-}
-
-/// Zeroes at least `count` marks, which are aligned to 16 bytes.
-__device__ __forceinline__ void clear_marks(std::uint32_t* marks, unsigned count) {
-  warp::fill(reinterpret_cast<uint4*>(marks), divide_up(count, 4U), uint4{});
 }
 
 }  // namespace stripunpack::gpu

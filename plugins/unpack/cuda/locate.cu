@@ -51,6 +51,35 @@ __device__ __forceinline__ void count_faults(const TallyView& tally, const Task&
   if ((tally.seen >> index & 1U) == 0) tally.sightings[index] = TallyView::sighting(task.event, input);
 }
 
+/// `check_channel`, after the short cut for a plain channel.
+__device__ __forceinline__ CheckedChannel check_quickly(const WalkedFed& fed, std::uint32_t fed_offset,
+                                                        std::uint32_t channel, const ChannelPolicy& policy) {
+  if (fed.rule.allows_plain() && channel_status(fed, channel, policy.config) == Reason::ok) {
+    const auto [start, length] = fed.extents[channel];
+    const std::uint32_t begin = start + fed.rule.header_bytes;
+    const std::uint32_t end = start + length;
+    bool is_plain = fed.rule.code_use != CodeUse::own_zs ||
+                    fed.buffer.byte_at(start + fed::packet_code_offset) == fed::packet_code::zs8;
+    std::uint32_t position = begin;
+    std::uint32_t next_strip = 0;
+    std::uint32_t digis = 0;
+    while (is_plain && position < end) {
+      const std::uint32_t first = fed.buffer.byte_at(position);
+      const std::uint32_t size = fed.buffer.byte_at(position + 1);
+      is_plain = first >= next_strip && size != 0;
+      next_strip = first + size;
+      digis += size;
+      position += fed::group_header_bytes + size;
+    }
+    if (is_plain && position == end && next_strip <= strips_per_channel) {
+      const ChannelPlace place(fed_offset + begin, end - begin, digis, ChannelKind::zero_suppressed, fed.rule.packing,
+                               fed.buffer.flip());
+      return {Reason::ok, digis == 0 ? ChannelPlace{} : place};
+    }
+  }
+  return check_channel(fed, fed_offset, channel, policy);
+}
+
 /// Writes all that belongs to a FED, also if it gives nothing. `fed` is null then.
 __device__ __forceinline__ void write_results(const Arguments& args, const Task& task, Reason verdict,
                                               const WalkedFed* fed) {
@@ -64,7 +93,7 @@ __device__ __forceinline__ void write_results(const Arguments& args, const Task&
     const auto row = static_cast<std::uint16_t>(rows);
     const bool is_read = fed != nullptr && row != CablingView::no_row;
     const CheckedChannel checked =
-        is_read ? check_channel(*fed, task.fragment.offset, channel, args.policy) : CheckedChannel{};
+        is_read ? check_quickly(*fed, task.fragment.offset, channel, args.policy) : CheckedChannel{};
     __syncwarp();
     const std::uint32_t index = (task.event * input_count) + first_input + channel;
     if (row != CablingView::no_row) args.places[(task.event * args.cabling.shape.rows) + row] = checked.place;

@@ -25,11 +25,15 @@ __device__ __forceinline__ bool crc_matches(const FedBuffer& fed) {
   std::uint64_t sum = 0;
   if (index <= last) sum = index == 0 ? crc::first_word(fed) : fed.normal_inner(fed.received_word(index));
   auto parity = static_cast<std::uint32_t>(sum ^ (sum >> 32U));
+  // The halves are loaded apart, so that their addresses make the exchange.
+  const auto* low = fed.halves() + (2 * index) + (fed.flip() == 3 ? 1 : 0);
+  const auto* high = fed.halves() + (2 * index) + (fed.flip() == 3 ? 0 : 1);
 #pragma unroll 2
   for (index += warp::size; index <= last; index += warp::size) {
-    const std::uint64_t word = fed.normal_inner(fed.received_word(index));
-    sum = crc::append<warp::size>(sum, word);
-    parity ^= static_cast<std::uint32_t>(word) ^ static_cast<std::uint32_t>(word >> 32U);
+    low += 2 * warp::size;
+    high += 2 * warp::size;
+    sum = crc::append<warp::size>(sum, (std::uint64_t{*high} << 32U) | *low);
+    parity ^= *low ^ *high;
   }
   const bool odd = crc::has_odd_parity(warp::ballot(crc::has_odd_parity(parity)));
   return crc::matches(fed, warp::from_lane(join_crc_sums<warp::size / 2>(crc::reduce(sum)), 0), odd);
@@ -73,6 +77,8 @@ __device__ __forceinline__ Reason check_fed(WalkedFed& fed, ChannelExtent* exten
   if (const Reason fault = fed.buffer.open(); fault != Reason::ok) return fault;
   fed.rule = rules[fed.buffer.mode()];
   fed.present_units = warp::ballot(warp::lane() < units_per_fed && fed.buffer.is_present(warp::lane()));
+  fed.flawless_units = fed.usable_units(config) &
+                       warp::ballot(warp::lane() < units_per_fed && fed.buffer.has_only_good_status(warp::lane()));
   fed.extents = extents;
   const Walk walk = find_channels(fed, extents);
   if (walk.fault != Reason::ok) return walk.fault;

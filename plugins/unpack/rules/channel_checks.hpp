@@ -114,6 +114,7 @@ struct ChannelPolicy {
 /// Why the headers say to drop a channel, or `ok`.
 STRIPUNPACK_HD Reason channel_status(const WalkedFed& fed, std::uint32_t channel, const UnpackConfig& config) {
   const std::uint32_t unit = channel / channels_per_unit;
+  if ((fed.flawless_units >> unit & 1U) != 0) return Reason::ok;
   if ((fed.usable_units(config) >> unit & 1U) != 0) return fed.buffer.status_bits(unit, channel % channels_per_unit);
   if ((fed.present_units >> unit & 1U) == 0) return Reason::fe_absent;
   return (fed.units_in_payload() >> unit & 1U) == 0 ? Reason::fe_disabled : Reason::fe_address_error;

@@ -48,6 +48,8 @@ class FedBuffer {
     return word;
 #endif
   }
+  /// For kernels: the received words as two halves each.
+  STRIPUNPACK_HD const std::uint32_t* halves() const { return reinterpret_cast<const std::uint32_t*>(bytes_); }
   /// Turns a received word other than the first and the last into its normal form, or back.
   STRIPUNPACK_HD std::uint64_t normal_inner(std::uint64_t word) const {
     return flip_ == 3 ? exchange_halves(word) : word;

@@ -70,6 +70,9 @@ struct WalkedFed {
   std::uint32_t present_units;
   const ChannelExtent* extents;  ///< 96; only those of units in the payload are written
 
+  /// Usable units whose channels all have a good status. Any may be left out; it only saves looking.
+  std::uint32_t flawless_units = 0;
+
   STRIPUNPACK_HD std::uint32_t units_in_payload() const { return present_units & buffer.enabled_units(); }
   /// The units whose channels are judged one by one.
   STRIPUNPACK_HD std::uint32_t usable_units(const UnpackConfig& config) const {

@@ -30,6 +30,12 @@ struct alignas(8) ModeRule {
   bool has_medians = false;
   bool is_unknown = false;  ///< read as scope data, with a warning
   std::uint8_t minimum_length = 0;
+
+  /// Nearly all channels are *plain*: whole 8-bit groups, in order, that end with the channel and need no warning. Both
+  /// fast back ends have a short cut for those, and leave every other channel to `check_channel`.
+  STRIPUNPACK_HD bool allows_plain() const {
+    return kind == ChannelKind::zero_suppressed && packing < fed::Packing::bits10 && code_use != CodeUse::taken_as_zero;
+  }
 };
 
 /// The rules of all 16 modes. The host works them out, and kernels look them up.
