@@ -26,6 +26,7 @@ std::vector<Case> all_cases(Workload& work, PipelineCases& pipelines) {
       {"resident-cluster", gpu, [&] { return time_resident(work, Chain::trigger); }},
       {"resident-offline-cluster", gpu, [&] { return time_resident(work, Chain::offline); }},
       {"pinned-cluster", bus, [&] { return pipelines.time({.from = From::pinned}); }},
+      {"monitored-cluster", bus, [&] { return pipelines.time({.from = From::pinned, .monitored = true}); }},
       {"per-event-cluster", bus, [&] { return pipelines.time({.from = From::pinned, .event_by_event = true}); }},
       {"returned-cluster", bus, [&] { return pipelines.time({.from = From::pinned, .result = Place::host}); }},
       {"pageable-cluster", bus, [&] { return pipelines.time({.from = From::pageable}); }},

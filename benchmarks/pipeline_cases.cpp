@@ -66,6 +66,10 @@ Config PipelineCases::make_config(const PipelineCase& timed) const {
   if (!work_.conditions_file().empty()) config.section("conditions").set("file", work_.conditions_file());
   Section& module = config.add_module("timed", timed.baseline ? "bench_baseline" : "cluster");
   if (!timed.baseline) module.set("preset", "hlt");
+  if (timed.monitored) {
+    module.set("medians", "true");
+    config.add_module("monitor", "monitor").set("input", "timed");
+  }
   config.add_module("probe", "bench_probe");
   return config;
 }

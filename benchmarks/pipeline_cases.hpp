@@ -16,6 +16,7 @@ struct PipelineCase {
   Backend backend = Backend::cuda;
   bool event_by_event = false;
   bool baseline = false;  ///< the conventional unpacker, in place of the trigger's clusterizer
+  bool monitored = false;
   Place result = Place::device;
 };
 
