@@ -79,7 +79,7 @@ def results(
     *,
     set: Mapping[str, Any] | None = None,
     on_gpu: bool = False,
-) -> Generator[Result[Any], None, None]:
+) -> Generator[Result, None, None]:
     """Runs a pipeline like `run`, and yields what `module` makes of each event, in input order.
 
     Closing the generator early stops the pipeline, whose writers then treat the job as failed.

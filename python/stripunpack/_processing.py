@@ -5,7 +5,7 @@ import copy
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
-from typing import Any, Self, overload
+from typing import Self, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -53,14 +53,14 @@ def _process(
     device: int | None,
     unpacking: Mapping[str, Value] | None,
     clustering: Mapping[str, Value] | None,
-) -> Result[Any] | Iterator[Result[Any]]:
+) -> Result | Iterator[Result]:
     """The results stay on `device`, if one is given."""
     if device is not None and context.backend() != "cuda":
         raise DeviceError(f"on_gpu needs the cuda back end, and this is {context.backend()}")
     processor = _core.Processor(context, _settings(unpacking), _settings(clustering))
     loaded = conditions._loaded if conditions else None
 
-    def process(event: Event) -> Result[Any]:
+    def process(event: Event) -> Result:
         return Result(event.id, processor.process(event.feds, loaded, device))
 
     if isinstance(source, Event):
@@ -81,7 +81,7 @@ def unpack(
     backend: str | None = None,
     on_gpu: bool = False,
     **parameters: Value,
-) -> Result[Any]: ...
+) -> Result: ...
 @overload
 def unpack(
     source: StrPath,
@@ -90,7 +90,7 @@ def unpack(
     backend: str | None = None,
     on_gpu: bool = False,
     **parameters: Value,
-) -> Iterator[Result[Any]]: ...
+) -> Iterator[Result]: ...
 def unpack(
     source: Event | Buffers | StrPath,
     conditions: Conditions | None = None,
@@ -98,7 +98,7 @@ def unpack(
     backend: str | None = None,
     on_gpu: bool = False,
     **parameters: Value,
-) -> Result[Any] | Iterator[Result[Any]]:
+) -> Result | Iterator[Result]:
     """Digis and status: of an event, of a dict from FED id to bytes, or of each event of a file.
 
     `parameters` are those of the `unpack` module. With `conditions`, the back end is theirs.
@@ -118,7 +118,7 @@ def cluster(
     unpack: Mapping[str, Value] | None = None,
     on_gpu: bool = False,
     **parameters: Value,
-) -> Result[Any]: ...
+) -> Result: ...
 @overload
 def cluster(
     source: StrPath,
@@ -127,7 +127,7 @@ def cluster(
     unpack: Mapping[str, Value] | None = None,
     on_gpu: bool = False,
     **parameters: Value,
-) -> Iterator[Result[Any]]: ...
+) -> Iterator[Result]: ...
 def cluster(
     source: Event | Buffers | StrPath,
     conditions: Conditions,
@@ -135,7 +135,7 @@ def cluster(
     unpack: Mapping[str, Value] | None = None,
     on_gpu: bool = False,
     **parameters: Value,
-) -> Result[Any] | Iterator[Result[Any]]:
+) -> Result | Iterator[Result]:
     """Clusters and status: of an event, of a dict from FED id to bytes, or of each event of a file.
 
     `parameters` are those of the `cluster` module. `unpack`, the parameters of that module or `{}`, selects the offline

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count, takewhile
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,16 +18,10 @@ _CHANNELS_PER_FED = 96
 REASONS: tuple[str, ...] = tuple(takewhile(bool, map(_core.reason_name, count())))
 """The name of each code in a `Status`."""
 
-
-class DeviceArray(Protocol):
-    """For `cupy.from_dlpack` or `torch.from_dlpack`."""
-
-    def __dlpack__(self, **options: Any) -> Any: ...
-    def __dlpack_device__(self) -> tuple[int, int]: ...
-
-
-HostArray = NDArray[np.unsignedinteger[Any]]
-Array = TypeVar("Array", bound=HostArray | DeviceArray)
+# With `on_gpu`, these are not NumPy's but objects for `cupy.from_dlpack` and `torch.from_dlpack`.
+Column8 = NDArray[np.uint8] | Any
+Column16 = NDArray[np.uint16] | Any
+Column32 = NDArray[np.uint32] | Any
 
 
 def _lists(offsets: object, content: Any) -> Any:
@@ -48,19 +42,19 @@ def _require_host(array: object) -> None:
 
 
 @dataclass(frozen=True, eq=False)
-class Digis(Generic[Array]):
+class Digis:
     """Channel `c` has the digis from `channel_offsets[c]` up to `channel_offsets[c + 1]`."""
 
     fed: NDArray[np.uint16]
     """For each channel, and always on the host, like the next two."""
     channel: NDArray[np.uint16]
     detid: NDArray[np.uint32]
-    channel_offsets: Array
-    kind: Array
+    channel_offsets: Column32
+    kind: Column8
     """For each channel: 0 zero-suppressed, 1 scope, 2 virgin raw, 3 processed raw."""
-    strip: Array
+    strip: Column16
     """Within the module; without conditions, within the channel."""
-    adc: Array
+    adc: Column16
 
     def to_awkward(self) -> Any:
         """`channels * {fed, channel, detid, digis: var * {strip, adc}}`"""
@@ -70,15 +64,15 @@ class Digis(Generic[Array]):
 
 
 @dataclass(frozen=True, eq=False)
-class Clusters(Generic[Array]):
+class Clusters:
     """Module `m` has the clusters from `module_offsets[m]` up to `module_offsets[m + 1]`, and likewise amplitudes."""
 
     detid: NDArray[np.uint32]
     """For each module, and always on the host."""
-    module_offsets: Array
-    first_strip: Array
-    amplitude_offsets: Array
-    amplitudes: Array
+    module_offsets: Column32
+    first_strip: Column16
+    amplitude_offsets: Column32
+    amplitudes: Column8
 
     def to_awkward(self) -> Any:
         """`modules * {detid, clusters: var * {first_strip, amplitudes: var * uint8}}`"""
@@ -88,16 +82,16 @@ class Clusters(Generic[Array]):
 
 
 @dataclass(frozen=True, eq=False)
-class Status(Generic[Array]):
+class Status:
     """What was dropped or warned about, as indices into `REASONS`; 0 for nothing."""
 
-    feds: Array
+    feds: Column8
     """By FED id - 50."""
-    channels: Array
+    channels: Column8
     """By FED id - 50, and FED channel."""
 
 
-class Result(Generic[Array]):
+class Result:
     """A product that was not made raises `ConfigError`."""
 
     def __init__(self, id: EventId | None, arrays: _core.Arrays) -> None:
@@ -106,18 +100,18 @@ class Result(Generic[Array]):
         self._arrays = arrays
 
     @cached_property
-    def digis(self) -> Digis[Array]:
+    def digis(self) -> Digis:
         inputs, detid, _ = self._arrays.layout()
         fed, channel = np.divmod(inputs, _CHANNELS_PER_FED)
         return Digis(fed + _FIRST_FED, channel, detid, *self._arrays.digis())
 
     @cached_property
-    def clusters(self) -> Clusters[Array]:
+    def clusters(self) -> Clusters:
         _, detid, module_channels = self._arrays.layout()
         return Clusters(detid[module_channels[:-1]], *self._arrays.clusters())
 
     @cached_property
-    def status(self) -> Status[Array]:
+    def status(self) -> Status:
         return Status(*self._arrays.status())
 
     def lost_modules(self) -> dict[int, str]:

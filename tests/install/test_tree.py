@@ -1,7 +1,6 @@
 """The installed tree, away from where it was built and installed."""
 
 import re
-import tarfile
 
 import pytest
 from helpers.installed import check
@@ -12,8 +11,8 @@ from helpers.paths import BUILD, ROOT
 def test_the_archive_runs_the_demo(tmp_path):
     check("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", tmp_path)
     (archive,) = tmp_path.glob("stripunpack-*.tar.gz")
-    with tarfile.open(archive) as opened:
-        opened.extractall(tmp_path / "some where", filter="data")
+    (tmp_path / "some where").mkdir()
+    check("tar", "-xf", archive, "-C", tmp_path / "some where")
     (tree,) = (tmp_path / "some where").iterdir()
     assert {path.name for path in tree.iterdir()} == {"bin", "include", "lib", "share"}
     demo = tree / "share/stripunpack/config/demo.yaml"
