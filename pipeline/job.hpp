@@ -26,15 +26,26 @@ struct ProductEntry {
   std::string type;
 };
 
+/// What the components of a pipeline share while they start.
+struct JobLedger {
+  std::string configuration;
+  std::vector<ProductEntry> products;
+  std::vector<std::string> files_read;
+  std::vector<std::string> files_written;
+};
+
 /// What a component sees of its pipeline while it starts.
 class Job {
  public:
-  Job(const Section& section, const Options& options, const Resources& resources, std::vector<ProductEntry>& products,
+  Job(const Section& section, const Options& options, const Resources& resources, JobLedger& ledger,
       Component* conditions)
-      : section_(section), options_(options), resources_(resources), products_(products), conditions_(conditions) {}
+      : section_(section), options_(options), resources_(resources), ledger_(ledger), conditions_(conditions) {}
 
   const std::string& name() const { return section_.name; }
   const Batching& batching() const { return resources_.batching; }
+  /// The whole pipeline as YAML.
+  const std::string& configuration() const { return ledger_.configuration; }
+  unsigned threads() const { return resources_.threads; }
   const Context& context() const { return resources_.context; }
   /// The component of the `conditions` section, or null.
   Component* conditions() const { return conditions_; }
@@ -43,10 +54,12 @@ class Job {
 
   template <class T>
   Token<T> produces() {
-    products_.push_back({section_.name, T::name});
-    return {products_.size() - 1};
+    ledger_.products.push_back({section_.name, T::name});
+    return {ledger_.products.size() - 1};
   }
 
+  /// The names of the earlier components that have products, in order.
+  std::vector<std::string> producers() const;
   /// Whether an earlier component named `producer` makes a `T`.
   template <class T>
   bool offers(std::string_view producer) const {
@@ -60,6 +73,11 @@ class Job {
     needs_.push_back({require(key, producer, T::name), place});
     return {needs_.back().index};
   }
+
+  /// Keeps the components after this one from replacing the file.
+  void reads_file(std::string path) { ledger_.files_read.push_back(std::move(path)); }
+  /// Throws a `ConfigError` if the job also reads the file, or writes it already.
+  void writes_file(std::string path);
 
   /// Throws a `ConfigError` unless `producer` names an earlier component with products.
   void require_producer(std::string_view key, std::string_view producer) const;
@@ -75,7 +93,7 @@ class Job {
   const Section& section_;
   const Options& options_;
   const Resources& resources_;
-  std::vector<ProductEntry>& products_;
+  JobLedger& ledger_;
   Component* conditions_;
   std::vector<Need> needs_;
 };

@@ -7,6 +7,8 @@
 
 #include "pipeline/progress.hpp"
 #include "pipeline/scheduler.hpp"
+#include "pipeline/yaml.hpp"
+#include "support/output_file.hpp"
 #include "support/text.hpp"
 
 namespace stripunpack {
@@ -74,22 +76,25 @@ std::vector<Pipeline::Member> Pipeline::make_members(Config config, Registry& re
 
 Pipeline::Pipeline(Config config, Registry& registry)
     : options_(Options::read(config.options)),
+      configuration_(to_yaml(config)),
       members_(make_members(std::move(config), registry)),
       resources_(open_resources(options_)) {
   Component* conditions = members_.front().section.name == "conditions" ? members_.front().component.get() : nullptr;
-  std::vector<ProductEntry> products;
+  JobLedger ledger{.configuration = configuration_};
   std::set<std::size_t> host_products;
   for (Member& member : members_) {
-    Job job(member.section, options_, resources_, products, conditions);
+    Job job(member.section, options_, resources_, ledger, conditions);
     member.component->start(job);
     member.needs = job.needs();
     for (const Need& need : member.needs) {
       if (need.place == Place::host) host_products.insert(need.index);
     }
   }
+  require_other_file(options_.summary, ledger.files_read, "an input");
+  require_other_file(options_.summary, ledger.files_written, "another output");
   lanes_.reserve(resources_.streams);
   for (unsigned i = 0; i < resources_.streams; ++i) {
-    lanes_.push_back(make_lane(products.size(), {host_products.begin(), host_products.end()}));
+    lanes_.push_back(make_lane(ledger.products.size(), {host_products.begin(), host_products.end()}));
   }
 }
 
@@ -131,8 +136,10 @@ Summary Pipeline::run() {
     record_error(summary, outcome.failed_events);
   }
   for (const Member& member : members_) {
-    Report& report =
-        summary.reports.emplace_back(Report{.name = member.section.name, .job_has_failed = !summary.error.empty()});
+    Report fresh{.name = member.section.name,
+                 .job_has_failed = !summary.error.empty(),
+                 .input_is_partial = !summary.reports.empty() && summary.reports.back().input_is_partial};
+    Report& report = summary.reports.emplace_back(std::move(fresh));
     try {
       member.component->finish(report);
     } catch (...) {

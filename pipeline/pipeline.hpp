@@ -36,6 +36,7 @@ class Pipeline {
   Lane make_lane(std::size_t products, const std::vector<std::size_t>& host_products) const;
 
   Options options_;
+  std::string configuration_;
   std::vector<Member> members_;  ///< the conditions if there are any, the source, and the modules
   Resources resources_;
   std::vector<Lane> lanes_;

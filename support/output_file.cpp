@@ -53,6 +53,20 @@ void OutputFile::commit() {
   pending_.commit();
 }
 
+void require_other_file(const std::string& path, std::span<const std::string> others, std::string_view what) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  if (fs::is_other(path, ignored)) return;
+  const auto resolved = [&](const std::string& name) {
+    return fs::weakly_canonical(fs::absolute(name, ignored), ignored);
+  };
+  const fs::path output = resolved(path);
+  for (const std::string& other : others) {
+    if (fs::equivalent(path, other, ignored) || (!output.empty() && resolved(other) == output))
+      throw ConfigError(fmt::format("{} is also {}; give this output another name", path, what));
+  }
+}
+
 void print(std::string_view text) {
   if (text.empty()) return;
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {

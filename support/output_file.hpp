@@ -2,6 +2,7 @@
 
 #include <cstdio>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -41,6 +42,9 @@ class OutputFile {
   PendingFile pending_;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
 };
+
+/// Throws a `ConfigError` if the output `path` is, by any name, one of `others`, each of which is `what`.
+void require_other_file(const std::string& path, std::span<const std::string> others, std::string_view what);
 
 /// Writes to standard output and flushes it. Throws a `FileError` if that fails.
 void print(std::string_view text);

@@ -74,6 +74,9 @@ void ConditionsFiles::start(Job& job) {
     }
     periods_.push_back({runs->first, runs->second, InputFile(file).path(), {}});  // a missing file shows now
   }
+  for (const Period& period : periods_) job.reads_file(period.file);
+  job.reads_file(file_);
+  job.reads_file(pedestals_);
   stream_ = job.context().make_stream();
   if (!file_.empty()) for_all_runs_ = load(file_);
 }
