@@ -20,6 +20,8 @@ std::unique_ptr<Command> make_run_command();
 std::unique_ptr<Command> make_dump_command();
 std::unique_ptr<Command> make_validate_command();
 std::unique_ptr<Command> make_generate_command();
+std::unique_ptr<Command> make_inspect_command();
+std::unique_ptr<Command> make_convert_command();
 std::unique_ptr<Command> make_conditions_show_command();
 std::unique_ptr<Command> make_report_command();
 std::unique_ptr<Command> make_bench_command();

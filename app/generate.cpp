@@ -17,7 +17,7 @@ class GenerateCommand final : public Command {
     own.flag("force", force_, "replace files that exist");
     line.assign(own);
     line.collect(parameters_of(registry, "generate"), source_, "Events");
-    job_.declare(line);
+    job_.declare(line, false);
   }
 
   ExitStatus run(Registry& registry) override {

@@ -31,7 +31,8 @@ Config replay_config(const std::vector<std::string>& files) {
   return config;
 }
 
-void JobFlags::declare(CommandLine& line) {
+void JobFlags::declare(CommandLine& line, bool reads_files) {
+  if (reads_files) input_.declare(line);
   const std::array conditions{
       Parameter{.name = "conditions",
                 .kind = Parameter::Kind::text,
@@ -52,6 +53,7 @@ std::string JobFlags::conditions_file() const {
 }
 
 ExitStatus JobFlags::run(Config config, Registry& registry) const {
+  input_.apply(config.source);
   for (const Setting& setting : options_.settings) config.options.set(setting);
   if (conditions_.find("conditions") != nullptr) {
     config.conditions.type = "conditions";

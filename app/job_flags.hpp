@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "app/command_line.hpp"
+#include "app/input_flags.hpp"
 #include "pipeline/registry.hpp"
 
 namespace stripunpack {
@@ -19,7 +20,7 @@ Config replay_config(const std::vector<std::string>& files);
 class JobFlags {
  public:
   /// Flags that the command has declared before keep the meaning that it gave them.
-  void declare(CommandLine& line);
+  void declare(CommandLine& line, bool reads_files = true);
 
   /// Empty if `--conditions` was not given.
   std::string conditions_file() const;
@@ -30,6 +31,7 @@ class JobFlags {
   ExitStatus run(Config config, Registry& registry) const;
 
  private:
+  InputFlags input_;
   Section options_;
   Section conditions_;
   bool print_config_ = false;

@@ -22,6 +22,8 @@ ExitStatus run_program(std::span<char*> arguments) {
         add(line, "dump", make_dump_command(), "Print digis, status, medians or clusters as text");
         add(line, "validate", make_validate_command(), "Compare a back end with the reference, value by value");
         add(line, "generate", make_generate_command(), "Write simulated events, and on request their conditions");
+        add(line, "inspect", make_inspect_command(), "Show what a file of raw events holds");
+        add(line, "convert", make_convert_command(), "Copy the events of any files to one FRD file");
         CommandLine conditions = line.subcommand("conditions", "Work with conditions files");
         add(conditions, "show", make_conditions_show_command(), "Check a conditions file and summarise it");
         add(line, "report", make_report_command(), "Write a data-quality report, from raw events or saved results");

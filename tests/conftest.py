@@ -4,7 +4,7 @@ import os
 import subprocess
 
 import pytest
-from helpers.paths import PROGRAM, SHARED
+from helpers.paths import BUILD, PROGRAM, SHARED
 
 pytest_plugins = ["helpers.installed"]
 
@@ -56,3 +56,10 @@ def generated(tmp_path_factory):
     arguments = ["events.raw", "--events", "3", "--feds", "12", "--conditions", "conditions.h5"]
     subprocess.run([PROGRAM, "generate", *arguments], cwd=folder, check=True, capture_output=True)
     return folder
+
+
+@pytest.fixture
+def root():
+    if not (BUILD / "lib/stripunpack/root_io.so").exists():
+        assert os.environ.get("STRIPUNPACK_REQUIRE_ROOT") != "1", "ROOT is required, and this build is without"
+        pytest.skip("this build is without ROOT")

@@ -1,3 +1,5 @@
 stripunpack_plugin(replay
-  SOURCES event_file.cpp event_writer.cpp frd.cpp frd_file.cpp module.cpp record.cpp replay.cpp toy_file.cpp
-  LIBRARIES PkgConfig::isal)
+  SOURCES
+    byte_source.cpp edm_objects.cpp event_file.cpp event_input.cpp event_writer.cpp frd.cpp frd_file.cpp inflate.cpp
+    module.cpp record.cpp replay.cpp streamer_file.cpp toy_file.cpp
+  LIBRARIES PkgConfig::isal PkgConfig::zstd LibLZMA::LibLZMA ZLIB::ZLIB)

@@ -1,15 +1,56 @@
 #include "plugins/replay/event_file.hpp"
 
+#include <fmt/core.h>
+
 #include "plugins/replay/frd_file.hpp"
+#include "plugins/replay/streamer_file.hpp"
 #include "plugins/replay/toy_file.hpp"
+#include "support/errors.hpp"
 
 namespace stripunpack {
+namespace {
 
-std::unique_ptr<EventFile> open_event_file(const std::string& path) {
-  const auto file = std::make_shared<const InputFile>(path);
-  if (file->size() == 0 || ToyFile::recognises(*file)) return std::make_unique<ToyFile>(file);
-  if (FrdFile::recognises(*file)) return std::make_unique<FrdFile>(file);
-  file->fail(0, "this is not a file of raw events: it begins neither like FRD nor like the toy layout (.bin)");
+using Format = ReadOptions::Format;
+
+Format recognise(ByteSource& source) {
+  if (!source.has(0, 1) || ToyFile::recognises(source)) return Format::toy;
+  if (source.has_text(0, "root")) return Format::root;
+  if (FrdFile::recognises(source)) return Format::frd;
+  if (StreamerFile::recognises(source)) return Format::streamer;
+  source.fail(0,
+              "this is not a file of raw events: it begins like none of FRD, streamer, ROOT and the toy layout (a "
+              "list of files is given as @LIST)");
+}
+
+}  // namespace
+
+std::string name_of(const EventId& id) { return fmt::format("{}:{}:{}", id.run, id.lumi, id.event); }
+
+EventData StoredEvent::recover(std::span<std::uint8_t> room, EventId& whole_id) const {
+  whole_id = id;
+  try {
+    EventData data = read(room);
+    whole_id.event = data.long_number.value_or(id.event);
+    return data;
+  } catch (const FileError& error) {
+    return {.damage = fmt::format("{}; event {} is skipped", error.what(), name_of(id)), .is_lost = true};
+  }
+}
+
+void ReadOptions::check_size(std::uint64_t bytes, const std::function<std::string()>& place) const {
+  if (bytes <= max_event_mib << 20U) return;
+  throw FileError(fmt::format("{}: an event of {} bytes is past the limit of {} MiB, which --max-event-mib raises",
+                              place(), bytes, max_event_mib));
+}
+
+std::unique_ptr<EventFile> open_event_file(const std::string& path, const ReadOptions& options) {
+  ByteSource source(path);
+  switch (options.format == Format::by_content ? recognise(source) : options.format) {
+    case Format::frd: return std::make_unique<FrdFile>(std::move(source), options);
+    case Format::streamer: return std::make_unique<StreamerFile>(std::move(source), options);
+    case Format::toy: return std::make_unique<ToyFile>(std::move(source), options);
+    default: source.fail(0, "ROOT files are not read yet");
+  }
 }
 
 }  // namespace stripunpack

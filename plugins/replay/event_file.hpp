@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "dataformats/tracker.hpp"
 #include "pipeline/batch.hpp"
 
 namespace stripunpack {
@@ -26,6 +27,8 @@ struct EventData {
   std::string damage;
   /// Nothing of the event can be trusted. Without this, a damaged event has the FEDs that could be found.
   bool is_lost = false;
+  /// The whole event number, where the event's id has only its low 32 bits and the data have the rest.
+  std::optional<std::uint64_t> long_number;
 };
 
 /// An event that has been found, and not yet read.
@@ -34,20 +37,49 @@ struct StoredEvent {
   /// The room that `read` needs.
   std::size_t bytes;
   /// Reads into `room`, where the FEDs then lie. Any thread may call it, also after the file's object has gone.
+  /// It may throw a `FileError`, which concerns this event alone.
   std::function<EventData(std::span<std::uint8_t> room)> read;
+  /// The format keeps only the low 32 bits of the event number.
+  bool has_short_number = false;
+  bool is_simulated = false;
+
+  /// As `read`, but an error makes a lost event, and `whole_id` gets the id with the whole event number.
+  EventData recover(std::span<std::uint8_t> room, EventId& whole_id) const;
+};
+
+struct ReadOptions {
+  enum class Format : std::uint8_t { by_content, frd, streamer, toy, root };
+
+  Format format = Format::by_content;
+  /// Chooses among several collections: `label`, `label:instance` or `label:instance:process`.
+  std::string label;
+  std::uint64_t max_event_mib = 256;
+  /// How many may decompress ahead of the reader.
+  unsigned threads = 1;
+
+  /// Throws a `FileError` that begins with `place()` if an event of that size is past the limit.
+  void check_size(std::uint64_t bytes, const std::function<std::string()>& place) const;
 };
 
 /// A file of raw events. Finding them is serial and cheap; reading them can go on in parallel.
 class EventFile {
  public:
-  static constexpr std::uint64_t max_event_bytes = std::uint64_t{256} << 20U;
+  /// FEDs of any size are read this far into the room, so that each can still move down to a multiple of 8.
+  static constexpr std::size_t headroom = std::size_t{fed_count} * 8;
 
   virtual ~EventFile() = default;
   /// Nothing at the end. Throws a `FileError` where the file is cut, or too damaged to go on.
   virtual std::optional<StoredEvent> next() = 0;
+  /// The format, for people, as far as the file has been read.
+  virtual std::string describe() const = 0;
 };
 
-/// Recognises the format by the content. Throws a `FileError` if it is none that we read.
-std::unique_ptr<EventFile> open_event_file(const std::string& path);
+/// `RUN:LUMI:EVENT`
+std::string name_of(const EventId& id);
+
+inline bool is_url(const std::string& path) { return path.find("://") != std::string::npos; }
+
+/// Opens a file, a URL for ROOT, or standard input (`-`). Throws a `FileError` if it has no format that we read.
+std::unique_ptr<EventFile> open_event_file(const std::string& path, const ReadOptions& options = {});
 
 }  // namespace stripunpack

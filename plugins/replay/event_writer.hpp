@@ -16,16 +16,17 @@ class EventWriter {
   EventWriter(const std::string& path, bool replace) : file_(path, replace), is_frd_(writes_frd(path)) {}
 
   /// Throws a `ConfigError` for a fragment that FRD cannot frame.
-  void write(const EventId& id, std::span<const FedData> feds);
+  void write(const EventId& id, std::span<const FedData> feds, bool is_simulated = false);
   /// Gives the file its name.
   void commit() { file_.commit(); }
 
  private:
-  void write_frd(const EventId& id, std::span<const FedData> feds);
+  void write_frd(const EventId& id, std::span<const FedData> feds, bool is_simulated);
   void write_toy(std::span<const FedData> feds);
 
   OutputFile file_;
   bool is_frd_;
+  bool has_shortened_a_number_ = false;
 };
 
 }  // namespace stripunpack

@@ -2,6 +2,8 @@
 
 #include <isa-l/crc.h>
 
+#include <algorithm>
+
 #include "dataformats/fed_layout.hpp"
 #include "support/bytes.hpp"
 
@@ -17,6 +19,15 @@ std::optional<FedData> last_fragment(std::span<const std::uint8_t> payload) {
   if (words < 2 || words * fed::word_bytes > payload.size()) return std::nullopt;
   const auto bytes = payload.last(words * fed::word_bytes);
   return FedData{fed::daq_header::SourceId::of(load<std::uint64_t>(bytes, 0)), bytes};
+}
+
+std::optional<std::uint64_t> long_number(std::span<const FedData> feds, std::uint32_t low) {
+  constexpr std::int64_t tcds_id = 1024;
+  constexpr std::size_t offset = 96;
+  const auto tcds = std::ranges::find(feds, tcds_id, &FedData::id);
+  if (tcds == feds.end() || tcds->bytes.size() < offset + sizeof(std::uint64_t)) return std::nullopt;
+  const auto number = load<std::uint64_t>(tcds->bytes, offset);
+  return static_cast<std::uint32_t>(number) == low ? std::optional(number) : std::nullopt;
 }
 
 }  // namespace stripunpack::frd

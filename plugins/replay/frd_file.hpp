@@ -1,23 +1,32 @@
 #pragma once
 
-#include <memory>
-
+#include "plugins/replay/byte_source.hpp"
 #include "plugins/replay/event_file.hpp"
-#include "support/input_file.hpp"
 
 namespace stripunpack {
 
-/// FRD with event headers of version 5 or 6, with or without a file header. Checksums are verified.
+/// FRD with event headers of versions 2 to 6, with or without a file header. Checksums are verified.
 class FrdFile final : public EventFile {
  public:
-  static bool recognises(const InputFile& file);
+  static bool recognises(ByteSource& source);
 
-  explicit FrdFile(std::shared_ptr<const InputFile> file);
+  FrdFile(ByteSource source, ReadOptions options);
   std::optional<StoredEvent> next() override;
+  std::string describe() const override;
 
  private:
-  std::shared_ptr<const InputFile> file_;
-  std::uint64_t offset_;
+  void read_file_header();
+
+  ByteSource source_;
+  ReadOptions options_;
+  std::uint64_t offset_ = 0;
+  std::uint64_t events_ = 0;
+  unsigned event_version_ = 0;
+
+  /// From the file header; 0 without one.
+  unsigned file_version_ = 0;
+  std::uint64_t stated_events_ = 0;
+  std::uint64_t stated_bytes_ = 0;
 };
 
 }  // namespace stripunpack

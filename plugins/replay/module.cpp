@@ -7,7 +7,7 @@ namespace {
 
 void describe(Plugin& plugin) {
   plugin.add<Replay>("replay", "The source that reads files of raw events. Makes RawEvent.");
-  plugin.add<Record>("record", "Writes the strip FEDs of raw events to a file that `replay` reads.");
+  plugin.add<Record>("record", "Writes raw events to a file that `replay` reads.");
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include "dataformats/raw_event.hpp"
 #include "pipeline/component.hpp"
+#include "plugins/replay/all_feds.hpp"
 #include "plugins/replay/event_writer.hpp"
 
 namespace stripunpack {
@@ -18,12 +19,17 @@ class Record final : public Writer {
   void finish(Report& report) override;
 
  private:
+  std::vector<FedData> feds_of(Batch& batch, std::uint32_t event) const;
+
   std::string input_ = "source";
   std::string path_;
   bool force_ = false;
+  bool strips_only_ = false;
 
   Token<RawEvent> raw_;
-  std::unique_ptr<EventWriter> writer_;
+  std::optional<Token<AllFeds>> all_feds_;
+  std::unique_ptr<EventWriter> writer_;  ///< null once it has failed
+  std::uint64_t events_ = 0;
 };
 
 }  // namespace stripunpack

@@ -1,31 +1,27 @@
 #include "plugins/replay/replay.hpp"
 
 #include "dataformats/raw_event_builder.hpp"
-#include "support/input_file.hpp"
 #include "support/log.hpp"
 
 namespace stripunpack {
 
-void Replay::declare(Parameters& parameters) { parameters.list("files", paths_, "the files to read, in this order"); }
+void Replay::declare(Parameters& parameters) {
+  options_.declare(parameters);
+  parameters.flag("all_feds", gives_all_feds_, "also give the FEDs of other detectors, for `record`");
+}
 
 void Replay::start(Job& job) {
-  if (paths_.empty()) job.reject("files", "no file to replay is given");
-  for (const std::string& path : paths_) const InputFile exists(path);
+  if (options_.files.empty()) job.reject("files", "no file to replay is given");
+  options_.reading.threads = job.threads();
+  for (std::string& path : input_.emplace(options_).files_read()) job.reads_file(std::move(path));
   raw_ = job.produces<RawEvent>();
+  if (gives_all_feds_) all_feds_ = job.produces<AllFeds>();
 }
 
 const StoredEvent* Replay::peek() {
   try {
-    while (!next_ && !failure_ && (file_ || opened_ < paths_.size())) {
-      if (!file_) file_ = open_event_file(paths_[opened_++]);
-      next_ = file_->next();
-      if (next_) {
-        next_->id.index = found_++;
-      } else {
-        file_.reset();
-      }
-    }
-  } catch (const FileError&) {
+    if (!next_ && !failure_) next_ = input_->next();
+  } catch (const Error&) {
     failure_ = std::current_exception();
   }
   return next_ ? &*next_ : nullptr;
@@ -41,7 +37,8 @@ Source::Claim Replay::claim(std::uint64_t most) {
     if (!events.empty() && (event->id.run != events.front().id.run || bytes > RawEventBuilder::max_bytes)) break;
     events.push_back(*std::exchange(next_, std::nullopt));
   }
-  if (events.empty() && failure_) std::rethrow_exception(failure_);
+  has_thrown_ = events.empty() && failure_;
+  if (has_thrown_) std::rethrow_exception(failure_);
   return {events.size(), [this, events = std::move(events)](Batch& batch) { load(events, batch); }, bytes};
 }
 
@@ -49,19 +46,25 @@ void Replay::load(const std::vector<StoredEvent>& events, Batch& batch) {
   std::size_t room = 0;
   for (const StoredEvent& event : events) room += RawEventBuilder::room_for(event.bytes);
   RawEventBuilder builder(events.size(), room, batch.stream());
+  AllFeds all;
   for (const StoredEvent& event : events) {
-    const EventData data = event.read(builder.spare());
+    // The builder moves the strip FEDs over the others, so those need a room of their own.
+    auto own = gives_all_feds_ ? std::make_unique_for_overwrite<std::uint8_t[]>(event.bytes) : nullptr;
+    EventId id;
+    EventData data = event.recover(own ? std::span(own.get(), event.bytes) : builder.spare(), id);
     if (!data.damage.empty() && (data.is_lost ? skipped_ : incomplete_)++ == 0) {
       log::error(data.damage + "; from here on this is only counted");
     }
     if (data.is_lost) continue;
-    batch.events.push_back(event.id);
+    batch.events.push_back(id);
     builder.begin_event();
     for (const FedData& fed : data.feds) builder.add(fed.id, fed.bytes);
+    if (own) all.events.push_back({std::move(own), std::move(data.feds), event.is_simulated});
   }
   repeats_ += builder.repeats();
   bytes_ += builder.bytes();
   batch.put(raw_, std::move(builder).finish());
+  if (gives_all_feds_) batch.put(all_feds_, std::move(all));
 }
 
 void Replay::finish(Report& report) {
@@ -70,6 +73,7 @@ void Replay::finish(Report& report) {
   if (skipped_ != 0) report.add("damaged events skipped", skipped_);
   if (incomplete_ != 0) report.add("damaged events with FEDs lost", incomplete_);
   if (skipped_ + incomplete_ != 0) report.status = ExitStatus::file;
+  report.input_is_partial = has_thrown_ || skipped_ + incomplete_ != 0;
 }
 
 }  // namespace stripunpack

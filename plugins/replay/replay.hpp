@@ -8,7 +8,8 @@
 
 #include "dataformats/raw_event.hpp"
 #include "pipeline/component.hpp"
-#include "plugins/replay/event_file.hpp"
+#include "plugins/replay/all_feds.hpp"
+#include "plugins/replay/event_input.hpp"
 
 namespace stripunpack {
 
@@ -24,15 +25,16 @@ class Replay final : public Source {
   const StoredEvent* peek();
   void load(const std::vector<StoredEvent>& events, Batch& batch);
 
-  std::vector<std::string> paths_;
+  InputOptions options_;
+  bool gives_all_feds_ = false;
   Token<RawEvent> raw_;
+  Token<AllFeds> all_feds_;
 
-  std::size_t opened_ = 0;
-  std::unique_ptr<EventFile> file_;
+  std::optional<EventInput> input_;
   std::optional<StoredEvent> next_;
-  std::uint64_t found_ = 0;
   /// What stands in the way of `next_`. It is thrown once the events before it have been claimed.
   std::exception_ptr failure_;
+  bool has_thrown_ = false;
 
   std::atomic<std::uint64_t> bytes_ = 0;
   std::atomic<std::uint64_t> repeats_ = 0;

@@ -4,21 +4,27 @@
 
 #include <algorithm>
 
-#include "support/bytes.hpp"
+#include "support/errors.hpp"
 
 namespace stripunpack {
 namespace {
 
-constexpr std::uint64_t window_bytes = 1U << 16U;
+/// An event's end is found only by going from size to size, so the file is read ahead.
+constexpr std::size_t window_bytes = 1U << 16U;
+constexpr std::size_t word_bytes = sizeof(ToyFile::event_marker);
 
-EventData read_event(const InputFile& file, std::uint64_t offset, std::span<std::uint8_t> bytes) {
-  file.read(offset, bytes);
+/// Also true for a marker that the end of the file cuts, and for the end itself.
+bool is_marker(std::span<const std::uint8_t> word) {
+  return std::ranges::all_of(word, [](std::uint8_t byte) { return byte == 0xFF; });
+}
+
+EventData split_event(std::span<const std::uint8_t> bytes, const std::string& place) {
   EventData event;
   while (!bytes.empty()) {
     const bool has_header = bytes.size() >= ToyFile::fed_header_bytes;
     const std::uint64_t size = has_header ? load<std::uint64_t>(bytes, 0) : 0;
     if (!has_header || size > bytes.size() - ToyFile::fed_header_bytes)
-      file.fail(offset, "the file has changed while being read");
+      throw FileError(place + ": the file has changed while being read");
     event.feds.push_back({load<std::int32_t>(bytes, sizeof size), bytes.subspan(ToyFile::fed_header_bytes, size)});
     bytes = bytes.subspan(ToyFile::fed_header_bytes + size);
   }
@@ -27,41 +33,28 @@ EventData read_event(const InputFile& file, std::uint64_t offset, std::span<std:
 
 }  // namespace
 
-bool ToyFile::recognises(const InputFile& file) {
-  return file.has(0, sizeof event_marker) && file.read<std::uint64_t>(0) == event_marker;
-}
-
-std::uint64_t ToyFile::word_at(std::uint64_t offset) {
-  if (!file_->has(offset, sizeof(std::uint64_t)))
-    file_->fail(offset, "the file is cut short, inside a size or a marker");
-  if (offset + sizeof(std::uint64_t) > window_offset_ + window_.size()) {
-    window_offset_ = offset;
-    window_.resize(std::min(window_bytes, file_->size() - offset));
-    file_->read(offset, window_);
-  }
-  return load<std::uint64_t>(window_, offset - window_offset_);
-}
+bool ToyFile::recognises(ByteSource& source) { return is_marker(source.peek(0, word_bytes)); }
 
 std::optional<StoredEvent> ToyFile::next() {
-  if (offset_ == file_->size()) return std::nullopt;
-  const std::uint64_t begin = offset_ + sizeof event_marker;
+  if (!source_.has(offset_, 1)) return std::nullopt;
+  if (!is_marker(source_.peek(offset_, word_bytes))) source_.fail(offset_, "the toy layout's event marker is missing");
+  if (!source_.has(offset_, word_bytes)) source_.fail(offset_, "the file is cut short, inside an event marker");
+  const std::uint64_t begin = offset_ + word_bytes;
   std::uint64_t end = begin;
-  while (end < file_->size()) {
-    const std::uint64_t size = word_at(end);
-    if (size == event_marker) break;
-    if (size > max_event_bytes || end - begin + size > max_event_bytes) {
-      file_->fail(
-          end, fmt::format("a FED of {} bytes takes its event past the limit of {} MiB", size, max_event_bytes >> 20U));
-    }
-    if (!file_->has(end, fed_header_bytes + size)) {
-      file_->fail(end, fmt::format("the file is cut short, inside a FED of {} bytes", size));
-    }
+  for (auto word = source_.peek(end, word_bytes, window_bytes); !is_marker(word);
+       word = source_.peek(end, word_bytes, window_bytes)) {
+    if (word.size() < word_bytes) source_.fail(end, "the file is cut short, inside the size of a FED");
+    const auto size = load<std::uint64_t>(word, 0);
+    options_.check_size(std::max(size, end - begin + size), [&] { return source_.place(end); });
+    if (!source_.has(end, fed_header_bytes + size))
+      source_.fail(end, fmt::format("the file is cut short, inside a FED of {} bytes", size));
     end += fed_header_bytes + size;
   }
   offset_ = end;
-  return StoredEvent{{}, end - begin, [file = file_, begin, end](std::span<std::uint8_t> room) {
-                       return read_event(*file, begin, room.first(end - begin));
-                     }};
+  return StoredEvent{{},
+                     end - begin,
+                     [piece = source_.take(begin, end - begin), place = source_.place(begin)](
+                         std::span<std::uint8_t> room) { return split_event(piece(room), place); }};
 }
 
 }  // namespace stripunpack

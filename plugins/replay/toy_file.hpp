@@ -1,10 +1,7 @@
 #pragma once
 
-#include <memory>
-#include <vector>
-
+#include "plugins/replay/byte_source.hpp"
 #include "plugins/replay/event_file.hpp"
-#include "support/input_file.hpp"
 
 namespace stripunpack {
 
@@ -15,19 +12,16 @@ class ToyFile final : public EventFile {
   static constexpr std::uint64_t event_marker = ~std::uint64_t{0};
   static constexpr std::uint64_t fed_header_bytes = sizeof(std::uint64_t) + sizeof(std::int32_t);
 
-  static bool recognises(const InputFile& file);
+  static bool recognises(ByteSource& source);
 
-  explicit ToyFile(std::shared_ptr<const InputFile> file) : file_(std::move(file)) {}
+  ToyFile(ByteSource source, ReadOptions options) : source_(std::move(source)), options_(std::move(options)) {}
   std::optional<StoredEvent> next() override;
+  std::string describe() const override { return offset_ == 0 ? "empty" : "toy layout"; }
 
  private:
-  std::uint64_t word_at(std::uint64_t offset);
-
-  std::shared_ptr<const InputFile> file_;
+  ByteSource source_;
+  ReadOptions options_;
   std::uint64_t offset_ = 0;
-  /// An event's end is found only by going from size to size, so the file is read ahead.
-  std::vector<std::uint8_t> window_;
-  std::uint64_t window_offset_ = 0;
 };
 
 }  // namespace stripunpack

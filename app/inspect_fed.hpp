@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "plugins/replay/event_file.hpp"
+
+namespace stripunpack {
+
+/// The readout mode and header type of a strip FED, or why it has none.
+std::string readout_of(const FedData& fed);
+
+/// The headers and the trailer of a FED of any detector, as names and values.
+std::vector<std::pair<std::string, std::string>> decode_headers(const FedData& fed);
+
+}  // namespace stripunpack

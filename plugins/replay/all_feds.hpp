@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "plugins/replay/event_file.hpp"
+
+namespace stripunpack {
+
+/// A product with the FEDs of all detectors, as their file has them. It is only ever on the host.
+struct AllFeds {
+  static constexpr const char* name = "AllFeds";
+
+  struct Event {
+    std::unique_ptr<std::uint8_t[]> bytes;
+    std::vector<FedData> feds;
+    bool is_simulated;
+  };
+  std::vector<Event> events;
+
+  static bool is_on_host() { return true; }
+  void start_fetch(const Stream& /*stream*/) {}
+  void continue_fetch(const Stream& /*stream*/) {}
+};
+
+}  // namespace stripunpack
