@@ -5,7 +5,9 @@
 
 #include <algorithm>
 #include <array>
+#include <system_error>
 
+#include "plugins/hdf5/lenient_driver.hpp"
 #include "support/text.hpp"
 
 namespace stripunpack {
@@ -145,7 +147,9 @@ ConditionsTables read_hdf5_conditions(const std::string& path) {
 void write_hdf5_conditions(const ConditionsTables& tables, PendingFile& output) {
   H5::Exception::dontPrint();
   try {
-    H5::H5File file(output.working_path(), H5F_ACC_TRUNC);
+    const H5::FileAccPropList access;
+    lenient_driver::use(access.getId());
+    H5::H5File file(output.working_path(), H5F_ACC_TRUNC, H5::FileCreatPropList::DEFAULT, access);
     const H5::StrType text(H5::PredType::C_S1, H5T_VARIABLE);
     file.createAttribute("format", text, {}).write(text, std::string(format_name));
     file.createAttribute("version", H5::PredType::NATIVE_INT, {}).write(H5::PredType::NATIVE_INT, &format_version);
@@ -162,6 +166,8 @@ void write_hdf5_conditions(const ConditionsTables& tables, PendingFile& output) 
   } catch (const H5::Exception& error) {
     throw FileError(fmt::format("{}: cannot write ({})", output.path(), error.getDetailMsg()));
   }
+  if (const int error = lenient_driver::take_error(); error != 0)
+    throw FileError(fmt::format("{}: cannot write: {}", output.path(), std::generic_category().message(error)));
   output.commit();
 }
 

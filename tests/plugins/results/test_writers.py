@@ -1,0 +1,155 @@
+"""The `hdf5` and `root` writers, read back with h5py and uproot."""
+
+import gzip
+import hashlib
+import subprocess
+import sys
+
+import pytest
+from helpers.limits import small_disk
+from helpers.paths import FORMATS, PROGRAM
+from helpers.results import read_results
+
+UNPACK = "{name: digis, type: unpack}"
+OFFLINE = UNPACK + ", {name: clusters, type: cluster, input: digis}"
+
+
+@pytest.fixture(params=["hdf5", "root"])
+def out(request, tmp_path):
+    if request.param == "root":
+        request.getfixturevalue("root")
+    return tmp_path / {"hdf5": "out.h5", "root": "out.root"}[request.param]
+
+
+@pytest.fixture
+def write(stripunpack, tmp_path, out):
+    """Runs `modules` and then the writer, which has the further `keys`."""
+
+    def run(modules, *arguments, keys="", **options):
+        writer = f"{{name: out, type: {'root' if out.suffix == '.root' else 'hdf5'}, file: {out.name}, {keys}}}"
+        (tmp_path / "job.yaml").write_text(f"source: {{type: replay}}\nmodules: [{modules}, {writer}]\n")
+        return stripunpack("run", "job.yaml", *arguments, **options)
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def damaged(tmp_path_factory, generated):
+    """The arguments for events with dropped FEDs and channels, and for their conditions."""
+    path = tmp_path_factory.mktemp("damaged") / "events.raw"
+    subprocess.run([PROGRAM, "generate", path, "--events", "4", "--feds", "12", "--damage", "0.5"], check=True)
+    return [path, "--conditions", generated / "conditions.h5"]
+
+
+def test_all_tables_hold_what_dump_prints(stripunpack, write, out, damaged, backend):
+    write(OFFLINE, *damaged, "--skip", 1, "--events-per-launch", 2, "--backend", backend)
+    results = read_results(out)
+    for kind in ["module-digis", "status", "bad-modules", "clusters"]:
+        flags = ["--via-digis", "--barycenter"] if kind == "clusters" else []
+        expected = stripunpack("dump", kind, *damaged, "--skip", 1, "--backend", "cpu", *flags).stdout
+        assert expected != ""
+        assert results.dump(kind) == expected
+    assert results.events["event"].tolist() == [2, 3, 4]
+    assert (results.notes["format"], results.notes["version"]) == ("stripunpack results", 1)
+    assert results.notes["complete"] == 1
+    assert (
+        results.notes["configuration"]
+        == write(
+            OFFLINE, *damaged, "--skip", 1, "--events-per-launch", 2, "--backend", backend, "--print-config"
+        ).stdout
+    )
+
+
+@pytest.mark.parametrize("compression", [0, 1])
+def test_digis_without_cabling_over_several_blocks(stripunpack, write, out, compression):
+    stripunpack("generate", "raw.raw", "--events", 7, "--feds", 8, "--mode", "virgin_raw")
+    write(UNPACK, "raw.raw", keys=f"compression: {compression}")
+    results = read_results(out)
+    digis = results.tables["digis"]
+    assert digis["offsets"][-1] == len(digis["adc"]) > 1 << 20
+    last = slice(digis["offsets"][-2], None)
+    results.tables["digis"] = {name: column[last] for name, column in digis.items()}
+    results.tables["digis"]["offsets"] = digis["offsets"][-2:] - digis["offsets"][-2]
+    results.events["index"] = results.events["index"][-1:]
+    assert results.dump("digis") == stripunpack("dump", "digis", "raw.raw", "--skip", 6).stdout
+
+
+def test_products_choose_the_tables_and_the_status_is_always_there(write, out, damaged):
+    write(OFFLINE, *damaged, keys="products: [clusters]")
+    assert set(read_results(out).tables) == {"clusters", "amplitudes", "status", "bad_modules"}
+    write(OFFLINE, *damaged, keys="products: [status], force: true")
+    assert set(read_results(out).tables) == {"status", "bad_modules"}
+    assert "did you mean 'digis'" in write(UNPACK, damaged[0], keys="products: [digi]", status=2).stderr
+
+
+def test_a_second_table_of_a_kind_has_the_name_of_its_module(stripunpack, write, out, damaged):
+    write(OFFLINE + ", {name: narrow, type: cluster, max_size: 2}", *damaged)
+    expected = stripunpack("dump", "clusters", *damaged, "--max-size", 2, "--barycenter").stdout
+    assert read_results(out).dump("clusters", "narrow_") == expected
+
+
+def test_no_events_make_a_file_with_all_columns(write, out, damaged):
+    write(OFFLINE, *damaged, "--skip", 10)
+    results = read_results(out)
+    assert results.notes["complete"] == 1
+    assert results.dump("module-digis") == results.dump("clusters") == ""
+
+
+@pytest.mark.parametrize("damage", ["cut", "checksum"])
+def test_damaged_input_leaves_the_whole_events_marked_as_partial(write, out, tmp_path, generated, damage):
+    data = (generated / "events.raw").read_bytes()
+    (tmp_path / "in.raw").write_bytes(data[:-1] + (b"" if damage == "cut" else b"?"))
+    assert "marked as not complete" in write(UNPACK, "in.raw", status=3).stderr
+    results = read_results(out)
+    assert (results.notes["complete"], results.events["index"].tolist()) == (0, [0, 1])
+
+
+def test_another_failure_leaves_no_file(write, tmp_path, generated):
+    (tmp_path / "job.yaml").touch()
+    before = set(tmp_path.iterdir())
+    by_run = f"conditions.by_run={{999999: {generated / 'conditions.h5'}}}"
+    assert "has no conditions" in write(UNPACK, generated / "events.raw", "--set", by_run, status=2).stderr
+    assert set(tmp_path.iterdir()) == before
+
+
+@pytest.mark.parametrize("room", [100, 50_000, 3_000_000])
+def test_a_full_disk_is_one_error_and_leaves_no_file(stripunpack, write, out, tmp_path, room):
+    stripunpack("generate", "raw.raw", "--events", 12, "--feds", 8, "--mode", "virgin_raw")
+    done = write(UNPACK, "raw.raw", "--streams", 8, keys="compression: 0", status=3, preexec_fn=small_disk(room))
+    (error,) = [line for line in done.stderr.splitlines() if "error" in line.lower()]
+    assert f"{out.name}: cannot write" in error
+    assert "File too large" in error
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["job.yaml", "raw.raw"]
+
+
+def test_an_existing_file_needs_force_and_an_input_is_never_replaced(write, out, generated):
+    data = (generated / "events.raw").read_bytes()
+    out.write_bytes(data)
+    assert "force: true" in write(UNPACK, generated / "events.raw", status=2).stderr
+    assert "is also an input" in write(UNPACK, out, keys="force: true", status=2).stderr
+    assert out.read_bytes() == data
+    out.write_text("50 0 369121342 0\n")
+    done = write(UNPACK, generated / "events.raw", "--conditions", out, keys="force: true", status=2)
+    assert "is also an input" in done.stderr
+
+
+def test_version_1_still_reads_as_the_manual_says(write, out, damaged):
+    old = read_results(FORMATS / f"results-v1{out.suffix}")
+    assert old.dump("clusters").startswith("0 369158872 453 38,74,91,23,106,43,22,66,37 500 43e49aa0\n")
+    assert old.dump("status") == "1 51 -1 drop bad_crc\n"
+    write(OFFLINE, *damaged)
+
+    def types(results):
+        return {(name, key, column.dtype) for name, table in results.tables.items() for key, column in table.items()}
+
+    assert types(old) <= types(read_results(out))
+
+
+def test_the_recorded_event_keeps_its_golden_digis_and_clusters(stripunpack, write, out, tmp_path, shared):
+    subprocess.run([sys.executable, shared / "tools/make_conditions.py", tmp_path / "c.bin", "--seed", "1"], check=True)
+    stripunpack("convert", shared / "data/real/collision-event.bin", "event.raw")
+    write("{type: unpack, cabling: false}, {type: cluster}", "event.raw", "--conditions", "c.bin")
+    results = read_results(out)
+    for kind, golden in {"digis": "real/collision-event", "clusters": "clusters/collision-event-barycenter"}.items():
+        expected = gzip.decompress((shared / f"data/{golden}.{kind}.txt.gz").read_bytes())
+        assert hashlib.sha256(results.dump(kind).encode()).digest() == hashlib.sha256(expected).digest()
