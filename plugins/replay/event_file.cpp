@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "plugins/replay/edm_file.hpp"
 #include "plugins/replay/frd_file.hpp"
 #include "plugins/replay/streamer_file.hpp"
 #include "plugins/replay/toy_file.hpp"
@@ -44,12 +45,19 @@ void ReadOptions::check_size(std::uint64_t bytes, const std::function<std::strin
 }
 
 std::unique_ptr<EventFile> open_event_file(const std::string& path, const ReadOptions& options) {
+  if (is_url(path)) {
+    if (options.format == Format::by_content || options.format == Format::root)
+      return std::make_unique<EdmFile>(path, options);
+    throw ConfigError(path + ": only ROOT files can be read from a URL");
+  }
   ByteSource source(path);
   switch (options.format == Format::by_content ? recognise(source) : options.format) {
     case Format::frd: return std::make_unique<FrdFile>(std::move(source), options);
     case Format::streamer: return std::make_unique<StreamerFile>(std::move(source), options);
     case Format::toy: return std::make_unique<ToyFile>(std::move(source), options);
-    default: source.fail(0, "ROOT files are not read yet");
+    default:
+      if (source.is_pipe()) source.fail(0, "a ROOT file cannot be read from a pipe");
+      return std::make_unique<EdmFile>(path, options);
   }
 }
 

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace stripunpack {
+
+/// While one lives, ROOT prints nothing from its thread, and the first error is kept for a message of ours.
+class RootMessages {
+ public:
+  /// Prepares ROOT. A program around us that uses ROOT itself still gets its own messages.
+  static void install();
+
+  RootMessages();
+  ~RootMessages();
+  RootMessages(const RootMessages&) = delete;
+  RootMessages& operator=(const RootMessages&) = delete;
+
+  bool has_error() const { return !error_.empty(); }
+  /// Throws a `FileError` with what ROOT has said.
+  [[noreturn]] void fail(std::string_view place, std::string_view problem) const;
+
+ private:
+  mutable std::string error_;  ///< ROOT's handler writes it
+  std::string* outer_;
+};
+
+}  // namespace stripunpack

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "plugins/results/result_file.hpp"
+#include "support/output_file.hpp"
+
+// All that we ask of ROOT, without its headers. Every failure is a `FileError`.
+
+namespace stripunpack {
+
+/// Consecutive entries of a branch, decompressed and not yet interpreted.
+struct Basket {
+  std::vector<std::uint8_t> bytes;
+  /// Where each entry begins, and where the last one ends.
+  std::vector<std::uint32_t> offsets;
+
+  std::span<const std::uint8_t> entry(std::size_t i) const {
+    return std::span(bytes).subspan(offsets[i], offsets[i + 1] - offsets[i]);
+  }
+};
+
+/// A basket that has been found, and not yet read.
+struct StoredBasket {
+  std::uint64_t first_entry = 0;
+  std::uint64_t end_entry = 0;
+  /// The memory that `read` takes.
+  std::uint64_t bytes = 0;
+  /// Names the file and the offset, to begin a message with.
+  std::string place;
+  /// Any number of threads may decompress at once, also after the tree's object has gone.
+  std::function<Basket()> read;
+};
+
+class RootTree {
+ public:
+  virtual ~RootTree() = default;
+
+  virtual std::string name() const = 0;
+  virtual std::uint64_t entries() const = 0;
+  /// The names of the branches that have none below them.
+  virtual std::vector<std::string> branches() const = 0;
+  /// For a branch whose entries vary in size.
+  virtual StoredBasket basket_of(const std::string& branch, std::uint64_t entry) = 0;
+  /// Calls `visit` for each entry, with the values of branches that each have one number.
+  virtual void scan(const std::vector<std::string>& branches,
+                    const std::function<void(std::span<const double>)>& visit) = 0;
+  /// Throws if the file is cut short, so that the entries are only those that could be saved.
+  virtual void require_whole_file() const = 0;
+};
+
+struct RootIo {
+  /// The first of the trees `names` that the file or URL has.
+  std::unique_ptr<RootTree> (*open_tree)(const std::string& path, const std::vector<std::string>& names);
+  std::unique_ptr<ResultFile> (*create_results)(const PendingFile& output, unsigned compression);
+};
+
+/// Loads ROOT. If this build has none, the error says how to get it for the file `path`.
+const RootIo& root_io(const std::string& path);
+
+}  // namespace stripunpack
