@@ -3,8 +3,9 @@ add_executable(stripunpack
   input_flags.cpp inspect.cpp inspect_fed.cpp inspect_listing.cpp job_flags.cpp main.cpp report.cpp
   run.cpp validate.cpp)
 target_compile_definitions(stripunpack PRIVATE STRIPUNPACK_VERSION="${PROJECT_VERSION}")
-target_link_libraries(stripunpack PRIVATE stripunpack_benchmarks stripunpack_generate stripunpack_monitor
-  CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(stripunpack
+  PRIVATE stripunpack_benchmarks stripunpack_generate stripunpack_import stripunpack_monitor
+    CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 get_property(plugins GLOBAL PROPERTY stripunpack_plugins)
 add_dependencies(stripunpack ${plugins})

@@ -22,6 +22,7 @@ std::unique_ptr<Command> make_validate_command();
 std::unique_ptr<Command> make_generate_command();
 std::unique_ptr<Command> make_inspect_command();
 std::unique_ptr<Command> make_convert_command();
+std::unique_ptr<Command> make_conditions_import_command();
 std::unique_ptr<Command> make_conditions_show_command();
 std::unique_ptr<Command> make_report_command();
 std::unique_ptr<Command> make_bench_command();

@@ -25,6 +25,7 @@ ExitStatus run_program(std::span<char*> arguments) {
         add(line, "inspect", make_inspect_command(), "Show what a file of raw events holds");
         add(line, "convert", make_convert_command(), "Copy the events of any files to one FRD file");
         CommandLine conditions = line.subcommand("conditions", "Work with conditions files");
+        add(conditions, "import", make_conditions_import_command(), "Make a conditions file from the dumps of CMSSW");
         add(conditions, "show", make_conditions_show_command(), "Check a conditions file and summarise it");
         add(line, "report", make_report_command(), "Write a data-quality report, from raw events or saved results");
         add(line, "bench", make_bench_command(), "Measure the speed on the events of a file");

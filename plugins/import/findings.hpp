@@ -1,0 +1,75 @@
+#pragma once
+
+#include <array>
+#include <bitset>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "dataformats/cabling.hpp"
+
+namespace stripunpack::dumps {
+
+/// A value that cannot be. Whoever reads the file adds its place to the message.
+using WrongValue = std::invalid_argument;
+
+/// What the user says a file holds, where its lines do not.
+enum class Role : std::uint8_t { by_content, noise, pedestals, g1, g2, bad };
+
+/// What is known of one module, by the strip and APV numbers within it.
+struct ModuleValues {
+  static constexpr std::size_t apvs = std::size_t{max_pairs_per_module} * apvs_per_channel;
+
+  std::array<std::optional<float>, max_strips_per_module> noise;
+  std::array<std::optional<std::uint16_t>, max_strips_per_module> pedestal;
+  std::array<std::optional<float>, apvs> g1;
+  std::array<std::optional<float>, apvs> g2;
+  /// G1 × G2, from a source that has only that.
+  std::array<std::optional<float>, apvs> gain;
+  std::bitset<max_strips_per_module> bad;
+  bool is_bad = false;
+};
+
+/// All that the files have said so far. A later value replaces an earlier one, bad strips add up, and cablings must
+/// agree. Each function throws `WrongValue`.
+class Findings {
+ public:
+  enum class Gain : std::uint8_t { g1, g2, product };
+
+  void connect(const Connection& connection, const std::string& place);
+  /// For a source that gives the laser, 1 to 3, in place of the pair.
+  void connect_laser(std::int64_t fed, std::int64_t channel, std::int64_t detid, std::int64_t laser,
+                     const std::string& place);
+  void set_noise(std::int64_t detid, std::int64_t strip, float noise);
+  /// Takes the noise as CMSSW's clusterizer does, which can differ from the printed one in its last bit.
+  void set_printed_noise(std::int64_t detid, std::int64_t strip, float noise);
+  void set_pedestal(std::int64_t detid, std::int64_t strip, float pedestal);
+  void set_gain(Gain kind, std::int64_t detid, std::int64_t apv, float gain);
+  void mark_strips(std::int64_t detid, std::int64_t first, std::int64_t count);
+  void mark_module(std::int64_t detid);
+
+  std::vector<Connection> connections;
+  /// Where each connection was first found.
+  std::vector<std::string> places;
+  std::map<std::uint32_t, ModuleValues> modules;
+  /// Tables by FED and channel, which are laid over the rest.
+  std::vector<std::string> pedestal_tables;
+  /// Whether any file has spoken of bad strips, even to say that there are none.
+  bool has_quality = false;
+  /// How many values of each kind have been given since this was last cleared.
+  std::map<std::string_view, std::uint64_t> counts;
+
+ private:
+  ModuleValues& module(std::int64_t detid);
+
+  std::map<std::pair<std::int64_t, std::int64_t>, std::size_t> row_of_channel_;
+};
+
+bool is_strip_detid(std::int64_t detid);
+/// The APV pairs of a module, 2 or 3, which its place in the tracker decides.
+std::int64_t pairs_of(std::uint32_t detid);
+
+}  // namespace stripunpack::dumps

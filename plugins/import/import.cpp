@@ -1,0 +1,77 @@
+#include "plugins/import/import.hpp"
+
+#include <fmt/format.h>
+
+#include "plugins/conditions/read_conditions.hpp"
+#include "plugins/import/readers.hpp"
+#include "support/input_file.hpp"
+#include "support/text.hpp"
+
+namespace stripunpack::dumps {
+namespace {
+
+void add_row(const ConditionsTables& tables, std::size_t row, Findings& findings) {
+  const Connection& connection = tables.connections[row];
+  findings.connect(connection, tables.describe_row(row));
+  for (std::size_t i = 0; i < strips_per_channel; ++i) {
+    const std::size_t at = (row * strips_per_channel) + i;
+    const std::int64_t strip = (connection.pair * strips_per_channel) + i;
+    if (!tables.noise.empty()) findings.set_noise(connection.detid, strip, tables.noise[at]);
+    if (!tables.bad.empty() && tables.bad[at] != 0) findings.mark_strips(connection.detid, strip, 1);
+    if (!tables.pedestals.empty() && tables.pedestals[at] != ConditionsTables::no_pedestal)
+      findings.set_pedestal(connection.detid, strip, tables.pedestals[at]);
+    if (!tables.gain.empty() && i % strips_per_apv == 0)
+      findings.set_gain(Findings::Gain::product, connection.detid, strip / strips_per_apv,
+                        tables.gain[at / strips_per_apv]);
+  }
+}
+
+/// Any file that `--conditions` takes.
+void add_conditions(const std::string& path, Findings& findings) {
+  const ConditionsTables tables = read_conditions(path);
+  check_tables(tables);
+  findings.has_quality |= !tables.bad.empty();
+  std::size_t row = 0;
+  try {
+    for (; row < tables.connections.size(); ++row) add_row(tables, row, findings);
+    for (const std::uint32_t detid : tables.bad_modules) findings.mark_module(detid);
+  } catch (const WrongValue& wrong) {
+    throw FileError(
+        fmt::format("{}: {}", row < tables.connections.size() ? tables.describe_row(row) : path, wrong.what()));
+  }
+}
+
+void add_file(const Input& input, std::optional<std::uint32_t> run, Findings& findings) {
+  const std::string& path = input.path;
+  const InputFile file(path);
+  const bool is_tree = file.starts_with({"root\0", 5});
+  const bool is_text = !is_tree && !file.starts_with("\x89HDF") && !lower_case(path).ends_with(".bin");
+  if (!is_text && input.role != Role::by_content)
+    throw ConfigError(path + " says itself what it holds; give it without a flag");
+  if (is_tree) {
+    read_tree(path, findings);
+  } else if ((!is_text || !read_text_dump(path, input.role, run, findings)) && input.role == Role::by_content) {
+    add_conditions(path, findings);
+  }
+}
+
+}  // namespace
+
+Merged import_conditions(std::span<const Input> inputs, std::optional<std::uint32_t> run) {
+  Findings findings;
+  std::string sources;
+  for (const Input& input : inputs) {
+    add_file(input, run, findings);
+    if (findings.counts.empty())
+      throw FileError(input.path + ": no cabling and no calibration has been found in this file");
+    std::vector<std::string> counts;
+    for (const auto& [what, count] : std::exchange(findings.counts, {}))
+      counts.push_back(fmt::format("{} {}", count, what));
+    sources += fmt::format("{}: {}\n", input.path, fmt::join(counts, ", "));
+  }
+  Merged merged = merge(findings);
+  merged.coverage.insert(0, sources);
+  return merged;
+}
+
+}  // namespace stripunpack::dumps
