@@ -3,3 +3,6 @@ add_library(stripunpack_benchmarks STATIC bench.cpp direct_cases.cpp pipeline_ca
 target_link_libraries(stripunpack_benchmarks
   PUBLIC stripunpack_cluster stripunpack_replay stripunpack_validate
   PRIVATE nlohmann_json::nlohmann_json)
+
+add_executable(write_speed write_speed.cpp)
+target_link_libraries(write_speed PRIVATE stripunpack_core)

@@ -91,6 +91,8 @@ class Hdf5File final : public ResultFile {
     check(lenient_driver::use(access));
     // Without a chunk cache, values go straight from our columns to the file.
     if (compression_ == 0) check(H5Pset_cache(access, 0, 0, 0, 1));
+    // The kernel takes a chunk faster if it covers whole pages.
+    check(H5Pset_alignment(access, 1U << 17U, 1U << 17U));
     Handle file(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access));
     check<hid_t>(file);
     return file;

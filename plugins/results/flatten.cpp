@@ -1,5 +1,11 @@
 #include "plugins/results/flatten.hpp"
 
+#include <array>
+#include <bit>
+#include <cstring>
+
+#include "support/bytes.hpp"
+
 namespace stripunpack::flatten {
 namespace {
 
@@ -45,6 +51,31 @@ std::uint32_t end_events(ResultTable& table, std::uint32_t events, EndOf end_of)
   return table.rows() - before;
 }
 
+/// The amplitudes of a narrow cluster fit into one word.
+constexpr std::uint32_t narrow = sizeof(std::uint64_t);
+
+/// The sum of up to 8 amplitudes, and their sum weighted by place. It needs no branch, unlike a loop over so few: each
+/// product gathers a sum of four 16-bit lanes in the highest.
+std::pair<std::uint32_t, std::uint32_t> charge_and_moment(std::uint64_t amplitudes) {
+  constexpr std::uint64_t low_bytes = 0x00FF00FF00FF00FF;
+  constexpr std::uint64_t ones = 0x0001000100010001;
+  constexpr std::uint64_t even_places = 0x0000000200040006;
+  const std::uint64_t odd = amplitudes >> 8U & low_bytes;
+  const std::uint64_t pairs = (amplitudes & low_bytes) + odd;
+  return {pairs * ones >> 48U, ((pairs * even_places) + (odd * ones)) >> 48U};
+}
+
+/// Calls `visit(fed_id)` for each FED that has, or has a channel with, any reason but `ok`. Few have.
+template <class Visit>
+void for_each_faulty_fed(const StatusView& status, std::uint32_t event, Visit visit) {
+  static constexpr std::array<Reason, channels_per_fed> all_ok{};
+  for (std::uint32_t fed_id = first_fed_id; is_strip_fed(fed_id); ++fed_id) {
+    const Reason* channels = &status.channels[(event * input_count) + input_of(fed_id, 0)];
+    if (status.of_fed(event, fed_id) != Reason::ok || std::memcmp(channels, all_ok.data(), sizeof all_ok) != 0)
+      visit(fed_id);
+  }
+}
+
 }  // namespace
 
 void events(std::span<const EventId> ids, ResultTable& table) {
@@ -75,14 +106,36 @@ void clusters(const ClustersView& clusters, ResultTable& table) {
   spread<std::uint32_t>(table, "detid", clusters.module_offsets, events, clusters.shape.modules,
                         [&](std::uint32_t module) { return clusters.cabling.module_detid(module); });
   copy(table, "first_strip", clusters.first_strip, count);
+  const std::uint32_t* const offsets = clusters.amplitude_offsets.data();
   const auto size = grow<std::uint16_t>(table, "size", count);
+  for (std::size_t i = 0; i < count; ++i) size[i] = offsets[i + 1] - offsets[i];
+
+  // What `ClustersView` computes for one cluster, in passes without branches: as if all were narrow, and then the rest.
   const auto charge = grow<std::uint32_t>(table, "charge", count);
   const auto barycenter = grow<float>(table, "barycenter", count);
-  for (std::uint32_t cluster = 0; cluster < count; ++cluster) {
-    const float center = clusters.barycenter(cluster);
-    charge[cluster] = clusters.charge(cluster);
-    size[cluster] = clusters.amplitudes_of(cluster).size();
-    barycenter[cluster] = center;
+  const std::span<const std::uint8_t> adcs = clusters.amplitudes;
+  std::size_t loadable = count;
+  while (loadable > 0 && offsets[loadable - 1] + narrow > adcs.size()) --loadable;
+  std::vector<std::uint32_t> others(count + 1);
+  std::size_t other_count = 0;
+  for (std::size_t i = 0; i < loadable; ++i) {
+    const std::uint32_t width = size[i];
+    const auto [sum, moment] =
+        charge_and_moment(load<std::uint64_t>(adcs, offsets[i]) & (~std::uint64_t{0} >> (8 * (narrow - width) % 64)));
+    charge[i] = sum;
+    barycenter[i] = static_cast<float>(moment);
+    others[other_count] = i;
+    other_count += width > narrow ? 1 : 0;
+  }
+  const std::uint16_t* const first = clusters.first_strip.data();
+  for (std::size_t i = 0; i < loadable; ++i)
+    barycenter[i] =
+        static_cast<float>(first[i]) + (barycenter[i] / static_cast<float>(static_cast<int>(charge[i]))) + 0.5F;
+  for (std::size_t i = loadable; i < count; ++i) others[other_count++] = i;
+  for (const std::uint32_t i : std::span(others).first(other_count)) {
+    const float center = clusters.barycenter(i);
+    charge[i] = clusters.charge(i);
+    barycenter[i] = center;
   }
 }
 
@@ -104,30 +157,41 @@ void status(const StatusView& status, ResultTable& table) {
     reasons.push_back(static_cast<std::uint8_t>(reason));
   };
   for (std::uint32_t event = 0; event < status.shape.events; ++event) {
-    for (std::uint32_t fed_id = first_fed_id; is_strip_fed(fed_id); ++fed_id) {
+    for_each_faulty_fed(status, event, [&](std::uint32_t fed_id) {
       add(fed_id, -1, status.of_fed(event, fed_id));
       for (std::uint32_t channel = 0; channel < channels_per_fed; ++channel)
         add(fed_id, channel, status.of_input(event, input_of(fed_id, channel)));
-    }
+    });
     table.ends.push_back(feds.size());
   }
 }
 
 void bad_modules(const StatusView& status, ResultTable& table) {
-  auto& detids = table.column<std::uint32_t>("detid");
-  auto& pairs = table.column<std::uint8_t>("pair");
-  auto& reasons = table.column<std::uint8_t>("reason");
-  const std::uint32_t rows = status.cabling.in_module_order() ? status.cabling.shape.rows : 0;
+  const CablingView& cabling = status.cabling;
+  // Rows are found by FED and wanted by module, so they are marked in between.
+  std::array<std::uint64_t, (input_count / 64) + 1> is_lost{};
+  std::vector<std::uint32_t> rows;
+  std::vector<std::uint8_t>& reasons = table.column<std::uint8_t>("reason");
   for (std::uint32_t event = 0; event < status.shape.events; ++event) {
-    for (std::uint32_t row = 0; row < rows; ++row) {
-      const Reason reason = status.loss(event, row);
-      if (reason == Reason::ok) continue;
-      detids.push_back(status.cabling.detid[row]);
-      pairs.push_back(status.cabling.pair[row]);
-      reasons.push_back(static_cast<std::uint8_t>(reason));
+    for_each_faulty_fed(status, event, [&](std::uint32_t fed_id) {
+      for (std::uint32_t channel = 0; channel < channels_per_fed && cabling.in_module_order(); ++channel) {
+        const std::uint32_t row = cabling.row_of_input[input_of(fed_id, channel)];
+        if (row != CablingView::no_row && status.loss(event, row) != Reason::ok)
+          is_lost[row / 64] |= std::uint64_t{1} << (row % 64);
+      }
+    });
+    for (std::uint32_t word = 0; word < is_lost.size(); ++word) {
+      for (std::uint64_t& bits = is_lost[word]; bits != 0; bits &= bits - 1) {
+        rows.push_back((word * 64) + std::countr_zero(bits));
+        reasons.push_back(static_cast<std::uint8_t>(status.loss(event, rows.back())));
+      }
     }
-    table.ends.push_back(detids.size());
+    table.ends.push_back(reasons.size());
   }
+  std::ranges::transform(rows, grow<std::uint32_t>(table, "detid", rows.size()).begin(),
+                         [&](auto row) { return cabling.detid[row]; });
+  std::ranges::transform(rows, grow<std::uint8_t>(table, "pair", rows.size()).begin(),
+                         [&](auto row) { return cabling.pair[row]; });
 }
 
 }  // namespace stripunpack::flatten

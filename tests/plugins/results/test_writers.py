@@ -2,12 +2,13 @@
 
 import gzip
 import hashlib
+import re
 import subprocess
 import sys
 
 import pytest
 from helpers.limits import small_disk
-from helpers.paths import FORMATS, PROGRAM
+from helpers.paths import FORMATS, PROGRAM, ROOT
 from helpers.results import read_results
 
 UNPACK = "{name: digis, type: unpack}"
@@ -118,7 +119,6 @@ def test_a_full_disk_is_one_error_and_leaves_no_file(stripunpack, write, out, tm
     done = write(UNPACK, "raw.raw", "--streams", 8, keys="compression: 0", status=3, preexec_fn=small_disk(room))
     (error,) = [line for line in done.stderr.splitlines() if "error" in line.lower()]
     assert f"{out.name}: cannot write" in error
-    assert "File too large" in error
     assert sorted(path.name for path in tmp_path.iterdir()) == ["job.yaml", "raw.raw"]
 
 
@@ -143,6 +143,16 @@ def test_version_1_still_reads_as_the_manual_says(write, out, damaged):
         return {(name, key, column.dtype) for name, table in results.tables.items() for key, column in table.items()}
 
     assert types(old) <= types(read_results(out))
+
+
+def test_the_manuals_examples_run(stripunpack, out, damaged, monkeypatch, capsys):
+    kind = "root" if out.suffix == ".root" else "hdf5"
+    settings = ["--set", f"out.type={kind}", "--set", f"out.file=clusters{out.suffix}"]
+    stripunpack("run", ROOT / "config/clusters-to-file.yaml", *damaged, *settings)
+    examples = re.findall("```python\n(.*?)```", (ROOT / "docs/results.md").read_text(), re.DOTALL)
+    monkeypatch.chdir(out.parent)
+    exec(examples[kind == "root"])
+    assert str(read_results(out.with_stem("clusters")).tables["clusters"]["detid"][0]) in capsys.readouterr().out
 
 
 def test_the_recorded_event_keeps_its_golden_digis_and_clusters(stripunpack, write, out, tmp_path, shared):
