@@ -1,34 +1,42 @@
 #include "include/stripunpack/reader.hpp"
 
 #include "api/products.hpp"
-#include "plugins/replay/event_file.hpp"
+#include "api/settings.hpp"
+#include "plugins/replay/event_input.hpp"
 
 namespace stripunpack::api {
 
 struct Reader::State {
-  std::unique_ptr<EventFile> file;
-  std::uint64_t found = 0;
+  explicit State(const InputOptions& options) : input(options) {}
 
-  /// A file that has thrown has no further events.
+  /// An input that has thrown has no further events.
   std::optional<StoredEvent> find() {
-    std::unique_ptr<EventFile> open = std::move(file);
-    std::optional<StoredEvent> event = open ? open->next() : std::nullopt;
-    if (!event) return event;
-    file = std::move(open);
-    event->id.index = found++;
+    if (std::exchange(has_ended, true)) return std::nullopt;
+    std::optional<StoredEvent> event = input.next();
+    has_ended = !event;
     return event;
   }
+
+  EventInput input;
+  bool has_ended = false;
 };
 
-Reader::Reader(const std::string& path) : state_(std::make_shared<State>(State{open_event_file(path)})) {}
+Reader::Reader(const std::string& path, const Settings& settings) {
+  auto options = read_settings<InputOptions>(
+      "replay", settings, [](Parameters& parameters, InputOptions& given) { given.declare(parameters); });
+  if (!options.files.empty()) throw ConfigError("a reader's file is its path, and not the setting `files`");
+  options.files = {path};
+  state_ = std::make_shared<State>(options);
+}
 
 std::optional<Event> Reader::next() {
   const std::optional<StoredEvent> stored = state_->find();
   if (!stored) return std::nullopt;
   const std::shared_ptr<std::uint8_t[]> bytes = std::make_unique_for_overwrite<std::uint8_t[]>(stored->bytes);
-  const EventData data = stored->read({bytes.get(), stored->bytes});
+  stripunpack::EventId id;
+  const EventData data = stored->recover({bytes.get(), stored->bytes}, id);
   if (!data.damage.empty()) throw FileError(data.damage);
-  Event event{.id = to_api(stored->id), .bytes = bytes};
+  Event event{.id = to_api(id), .bytes = bytes};
   for (const FedData& fed : data.feds) event.feds.push_back({fed.id, fed.bytes});
   return event;
 }

@@ -22,7 +22,8 @@ struct Event {
 /// Reads any file that the `replay` source does. Copies share their place in the file.
 class Reader {
  public:
-  explicit Reader(const std::string& path);
+  /// `settings` are that source's: format, label, select and max_event_mib.
+  explicit Reader(const std::string& path, const Settings& settings = {});
 
   /// Nothing at the end. Throws a `FileError` for a damaged event; the next call goes on behind it, if the file can.
   std::optional<Event> next();

@@ -108,7 +108,7 @@ void bind_events(nb::module_& module) {
           WithoutGil());
 
   nb::class_<api::Reader>(module, "Reader")
-      .def(nb::init<Path>(), WithoutGil())
+      .def(nb::init<Path, const api::Settings&>(), WithoutGil())
       .def("next", next_event)
       .def("skip", &api::Reader::skip, WithoutGil());
 

@@ -32,8 +32,8 @@ class Event:
 class _Events(Iterator[Event]):
     """Unlike a generator, it can go on after it has raised."""
 
-    def __init__(self, path: StrPath) -> None:
-        self._reader = _core.Reader(path)
+    def __init__(self, reader: _core.Reader) -> None:
+        self._reader = reader
         self._lock = threading.Lock()
 
     def __next__(self) -> Event:
@@ -44,9 +44,9 @@ class _Events(Iterator[Event]):
         return Event(EventId(*found[0]), found[1])
 
 
-def open(path: StrPath) -> Iterator[Event]:
-    """The events of any file that the `replay` source reads.
+def open(path: StrPath, **parameters: str | int) -> Iterator[Event]:
+    """The events of any file that the `replay` source reads. `parameters` are that source's, such as `label`.
 
     A damaged event raises `FileError`. Iterating further goes on behind it, if the file allows.
     """
-    return _Events(path)
+    return _Events(_core.Reader(path, {key: str(value) for key, value in parameters.items()}))

@@ -24,6 +24,7 @@ def test_a_file_gives_its_events(su, generated):
     events = list(su.open(str(generated / "events.raw")))
     assert [event.id for event in events] == [(0, 1, 1, 1), (1, 1, 1, 2), (2, 1, 1, 3)]
     assert sorted(events[0].feds) == list(range(50, 62))
+    assert [event.id.position for event in su.open(generated / "events.raw", select="1:*:3")] == [2]
     assert events[2].feds[61].tobytes() in (generated / "events.raw").read_bytes()
 
 
