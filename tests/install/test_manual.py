@@ -8,7 +8,7 @@ from helpers.installed import build_project, check, code_blocks
 
 
 @pytest.mark.usefixtures("su")
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/dask.md"])
 def test_the_python_examples_run(page, generated, tmp_path):
     shutil.copytree(generated, tmp_path, dirs_exist_ok=True)
     (tmp_path / "example.py").write_text("".join(code_blocks(page, "python")))

@@ -1,0 +1,172 @@
+"""One pipeline over many files, on the workers of a Dask cluster that share a file system."""
+
+import hashlib
+import json
+import os
+import shutil
+import subprocess
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+from distributed import Client
+
+from . import __main__ as command
+from ._errors import ConfigError, FileError
+from ._pipeline import Config, Files, Summary, checked, list_files, load
+from ._ranges import SUMMARY, UNFINISHED, Range, check_outputs, count_events
+
+__all__ = ["run"]
+
+_JOB = "job.json"
+_FORMAT = {"format": "stripunpack job", "version": 1}
+_T = TypeVar("_T")
+
+
+def run(
+    client: Client,
+    config: Config,
+    files: Files,
+    folder: str | os.PathLike[str],
+    *,
+    events_per_range: int = 10_000,
+    set: Mapping[str, Any] | None = None,
+) -> Summary:
+    """Runs the pipeline once for each range of events, and returns the summaries merged in input order.
+
+    Each range gets a folder in `folder` for the files of the pipeline's writers, and the results of monitors are merged
+    in `folder` itself. Running again with the same arguments does only the ranges that are not finished.
+    """
+    if events_per_range < 1:
+        raise ConfigError(f"events_per_range is {events_per_range}; it must be 1 or more")
+    paths = [_locate(file) for file in list_files(files)]
+    if not paths:
+        raise ConfigError("no file is given")
+    pipeline = _read_pipeline(config, set)
+    target = Path(folder).absolute()
+    counts = _open_job(client, target, _describe_job(pipeline, paths, events_per_range))
+    ranges = [
+        Range(path, first, min(events_per_range, count - first), target / f"{number:06}-{first:010}")
+        for number, (path, count) in enumerate(zip(paths, counts, strict=True))
+        for first in range(0, count, events_per_range)
+    ]
+    _map(client, Range.run, [part for part in ranges if not part.folder.exists()], config=pipeline)
+
+    for leftover in target.glob(UNFINISHED + "*"):
+        shutil.rmtree(leftover, ignore_errors=True)
+    _merge_monitors(pipeline, ranges, target)
+    summary = _merge_summaries(ranges)
+    _write_json(target / SUMMARY, summary)
+    return checked(summary)
+
+
+def _map(client: Any, work: Callable[..., _T], items: Sequence[object], **shared: object) -> list[_T]:
+    futures = client.map(work, items, pure=False, **shared)
+    try:
+        return list(client.gather(futures))
+    finally:
+        client.cancel(futures)
+
+
+def _locate(path: str | os.PathLike[str]) -> str:
+    """The workers have another working folder."""
+    return str(path) if "://" in str(path) else str(Path(path).absolute())
+
+
+def _read_pipeline(config: Config, settings: Mapping[str, Any] | None) -> dict[str, Any]:
+    pipeline: dict[str, Any] = yaml.load(load(config, [], settings).to_yaml(), yaml.BaseLoader)
+    for key in "skip", "events", "summary":
+        if key in pipeline.get("options", {}):
+            raise ConfigError(f"options.{key} is set for each range; leave it out")
+    for module in pipeline["modules"]:
+        if module["type"] == "monitor":
+            module["file"] = Path(module.get("file", module["name"] + ".json")).name
+    check_outputs(pipeline, [SUMMARY, _JOB])
+    conditions = pipeline.get("conditions", {})
+    for holder, key in _conditions_files(conditions):
+        holder[key] = _locate(holder[key])
+    return pipeline
+
+
+def _conditions_files(section: dict[str, Any]) -> list[tuple[dict[str, Any], str]]:
+    by_run = section.get("by_run", {})
+    return [(section, key) for key in ("file", "pedestals") if key in section] + [(by_run, runs) for runs in by_run]
+
+
+def _describe_job(pipeline: dict[str, Any], paths: list[str], events_per_range: int) -> dict[str, Any]:
+    """All that finished ranges depend on. The options are not part of it, as they never change a result."""
+
+    def digest(path: str) -> str:
+        with Path(path).open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+
+    try:
+        return {
+            "pipeline": {key: value for key, value in pipeline.items() if key != "options"},
+            "conditions": [digest(holder[key]) for holder, key in _conditions_files(pipeline.get("conditions", {}))],
+            "files": [[path, None if "://" in path else Path(path).stat().st_size] for path in paths],
+            "events_per_range": events_per_range,
+        }
+    except OSError as error:
+        raise FileError(f"{error.filename}: {error.strerror}") from None
+
+
+def _open_job(client: Client, folder: Path, job: dict[str, Any]) -> list[int]:
+    """Returns how many events each file has."""
+    path = folder / _JOB
+    if not path.exists() and folder.exists() and (folder.is_file() or any(folder.iterdir())):
+        raise ConfigError(f"{folder} holds files that are not a job's; use a new folder")
+    if not any(folder.glob(f"*/{SUMMARY}")):
+        counts = _map(client, count_events, [file for file, _ in job["files"]], source=job["pipeline"]["source"])
+        folder.mkdir(parents=True, exist_ok=True)
+        _write_json(path, _FORMAT | job | {"events": counts})
+        return counts
+    try:
+        earlier = json.loads(path.read_text())
+    except (OSError, ValueError) as error:
+        raise FileError(f"{folder} holds results, but its {_JOB} cannot be read: {error}") from None
+    if changed := [key for key, value in (_FORMAT | job).items() if earlier.get(key) != value]:
+        raise ConfigError(f"{folder} holds another job, which differs in {' and '.join(changed)}; use a new folder")
+    return list(earlier["events"])
+
+
+def _write_json(path: Path, value: object) -> None:
+    working = path.with_name(path.name + ".part")
+    working.write_text(json.dumps(value, indent=2) + "\n")
+    working.replace(path)
+
+
+def _merge_monitors(pipeline: dict[str, Any], ranges: list[Range], folder: Path) -> None:
+    for module in pipeline["modules"]:
+        if module["type"] != "monitor" or not ranges:
+            continue
+        parts = [f"{part.folder.name}/{module['file']}" for part in ranges]
+        outputs = [f"--output={Path(module[key]).name}" for key in ("file", "report") if key in module]
+        title = module.get("title") or folder.name
+        arguments = [str(command.PROGRAM), "report", *parts, *outputs, f"--title={title}", "--force"]
+        done = subprocess.run(arguments, cwd=folder, capture_output=True, text=True, errors="replace")
+        if done.returncode != 0:
+            raise FileError(f"the results of {module['name']} cannot be merged: {done.stderr.strip()}")
+
+
+def _merge_summaries(ranges: list[Range]) -> Summary:
+    summaries = [part.summary() for part in ranges]
+    counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for summary in summaries:
+        for module, counted in summary["counts"].items():
+            counts[module].update(counted)
+    return {
+        "format": "stripunpack job summary",
+        "version": 1,
+        "exit_status": max((summary["exit_status"] for summary in summaries), default=0),
+        "error": "",
+        "events": sum(summary["events"] for summary in summaries),
+        "seconds": sum(summary["seconds"] for summary in summaries),
+        "counts": {module: dict(counted) for module, counted in counts.items()},
+        "ranges": [
+            {"folder": part.folder.name, "file": part.file, "first": part.first, "events": summary["events"]}
+            for part, summary in zip(ranges, summaries, strict=True)
+        ],
+    }
