@@ -24,8 +24,6 @@ Pool::~Pool() { release_cache(); }
 
 Pool::Block Pool::allocate(std::size_t bytes, Timeline& timeline) {
   bytes = std::max<std::size_t>(bytes, 1);
-  const std::scoped_lock lock(mutex_);
-  ++statistics_.requests;
   std::optional<Block> block = reuse(bytes, timeline);
   if (!block) {
     try {
@@ -39,58 +37,77 @@ Pool::Block Pool::allocate(std::size_t bytes, Timeline& timeline) {
     try {
       upstream_->fill(block->address, block->bytes, *options_.poison, timeline);
     } catch (...) {
-      upstream_->deallocate(block->address);
+      release({*block, nullptr, 0});
       throw;
     }
   }
-  statistics_.bytes_in_use += block->bytes;
-  statistics_.peak_bytes = std::max(statistics_.peak_bytes, statistics_.bytes_in_use + statistics_.bytes_cached);
   return *block;
 }
 
-std::optional<Pool::Block> Pool::reuse(std::size_t bytes, Timeline& timeline) {
+Pool::Shelf& Pool::shelf_of(const Timeline& timeline) { return shelves_[timeline.number() % shelves_.size()]; }
+
+template <class IsFree>
+std::optional<Pool::Block> Pool::Shelf::take(std::size_t bytes, IsFree is_free) {
   // Blocks of up to twice the size serve too, so that events near the edge of a class do not need blocks of both.
-  const auto first = cache_.lower_bound(bytes);
-  const auto last = cache_.upper_bound(2 * size_class(bytes));
-  const bool keeps_order = upstream_->place() == Place::device;
-  const auto find = [&](auto is_free) {
-    return std::find_if(first, last, [&](const auto& entry) { return is_free(entry.second); });
-  };
-
-  // From the cheapest test to the dearest: polling is a call to the driver.
-  auto found = find([&](const Cached& c) {
-    return (keeps_order && c.timeline.get() == &timeline) || c.timeline->has_passed(c.ticket);
-  });
-  if (found == last) found = find([&](const Cached& c) { return c.timeline.get() == &timeline && timeline.poll(); });
-  if (found == last) found = find([](const Cached& c) { return c.timeline->poll(); });
-  if (found == last) return std::nullopt;
-
-  const Block block{found->second.address, found->first};
-  cache_.erase(found);
-  statistics_.bytes_cached -= block.bytes;
+  std::size_t too_large = (2 * size_class(bytes)) + 1;
+  Cached* best = nullptr;
+  for (Cached& cached : blocks) {
+    if (cached.block.bytes < bytes || cached.block.bytes >= too_large || !is_free(cached)) continue;
+    best = &cached;
+    too_large = cached.block.bytes;
+  }
+  if (best == nullptr) return std::nullopt;
+  const Block block = best->block;
+  std::swap(*best, blocks.back());
+  blocks.pop_back();
   return block;
 }
 
+std::optional<Pool::Block> Pool::reuse(std::size_t bytes, Timeline& timeline) {
+  const bool keeps_order = upstream_->place() == Place::device;
+  const auto is_known_free = [&](const Cached& cached) {
+    return (keeps_order && cached.timeline.get() == &timeline) || cached.timeline->has_passed(cached.ticket);
+  };
+  // Polling is a call to the driver, so it comes second.
+  const auto take_from = [&](Shelf& shelf) {
+    const std::optional<Block> block = shelf.take(bytes, is_known_free);
+    return block ? block : shelf.take(bytes, [](const Cached& cached) { return cached.timeline->poll(); });
+  };
+  {
+    Shelf& own = shelf_of(timeline);
+    const std::scoped_lock lock(own.mutex);
+    ++own.requests;
+    if (const auto block = take_from(own)) return block;
+  }
+  for (Shelf& shelf : shelves_) {
+    const std::scoped_lock lock(shelf.mutex);
+    if (const auto block = take_from(shelf)) return block;
+  }
+  return std::nullopt;
+}
+
 Pool::Block Pool::grow(std::size_t bytes) {
-  if (bytes > options_.limit - (statistics_.bytes_in_use + statistics_.bytes_cached)) {
+  const std::scoped_lock lock(upstream_mutex_);
+  if (bytes > options_.limit - held_bytes_) {
     throw OutOfMemory(fmt::format("out of {} memory: {} bytes are wanted, {} are in use and the limit is {}",
-                                  upstream_->place() == Place::host ? "host" : "device", bytes,
-                                  statistics_.bytes_in_use, options_.limit));
+                                  upstream_->place() == Place::host ? "host" : "device", bytes, held_bytes_,
+                                  options_.limit));
   }
   const Block block{upstream_->allocate(bytes), bytes};
-  ++statistics_.upstream_allocations;
+  held_bytes_ += bytes;
+  peak_bytes_ = std::max(peak_bytes_, held_bytes_);
+  ++upstream_allocations_;
   return block;
 }
 
 void Pool::deallocate(Block block, std::shared_ptr<Timeline> timeline) noexcept {
+  Shelf& shelf = shelf_of(*timeline);
   const Timeline::Ticket ticket = timeline->take_ticket();
-  const Cached cached{block.address, std::move(timeline), ticket};
-  const std::scoped_lock lock(mutex_);
-  statistics_.bytes_in_use -= block.bytes;
+  const Cached cached{block, std::move(timeline), ticket};
   try {
     if (options_.caching) {
-      cache_.emplace(block.bytes, cached);
-      statistics_.bytes_cached += block.bytes;
+      const std::scoped_lock lock(shelf.mutex);
+      shelf.blocks.push_back(cached);
       return;
     }
   } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): a block that cannot be cached is freed
@@ -100,21 +117,34 @@ void Pool::deallocate(Block block, std::shared_ptr<Timeline> timeline) noexcept 
 
 void Pool::release(const Cached& cached) noexcept {
   try {
-    if (!cached.timeline->has_passed(cached.ticket)) cached.timeline->wait();
+    if (cached.timeline && !cached.timeline->has_passed(cached.ticket)) cached.timeline->wait();
   } catch (...) {  // NOLINT(bugprone-empty-catch): failed work has ended too, and its owner reports the error
   }
-  upstream_->deallocate(cached.address);
+  const std::scoped_lock lock(upstream_mutex_);
+  upstream_->deallocate(cached.block.address);
+  held_bytes_ -= cached.block.bytes;
 }
 
 void Pool::release_cache() noexcept {
-  for (const auto& [bytes, cached] : cache_) release(cached);
-  cache_.clear();
-  statistics_.bytes_cached = 0;
+  for (Shelf& shelf : shelves_) {
+    const std::scoped_lock lock(shelf.mutex);
+    for (const Cached& cached : shelf.blocks) release(cached);
+    shelf.blocks.clear();
+  }
 }
 
 PoolStatistics Pool::statistics() const {
-  const std::scoped_lock lock(mutex_);
-  return statistics_;
+  PoolStatistics statistics;
+  for (const Shelf& shelf : shelves_) {
+    const std::scoped_lock lock(shelf.mutex);
+    statistics.requests += shelf.requests;
+    for (const Cached& cached : shelf.blocks) statistics.bytes_cached += cached.block.bytes;
+  }
+  const std::scoped_lock lock(upstream_mutex_);
+  statistics.bytes_in_use = held_bytes_ - std::min(held_bytes_, statistics.bytes_cached);
+  statistics.peak_bytes = peak_bytes_;
+  statistics.upstream_allocations = upstream_allocations_;
+  return statistics;
 }
 
 }  // namespace stripunpack

@@ -1,12 +1,13 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
-#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <vector>
 
 #include "cuda_utils/timeline.hpp"
 
@@ -67,11 +68,23 @@ class Pool {
 
  private:
   struct Cached {
-    void* address;
+    Block block;
     std::shared_ptr<Timeline> timeline;
     Timeline::Ticket ticket;
   };
 
+  /// A stream frees to its own shelf and looks there first, so that busy streams share neither a lock nor a cache line.
+  struct alignas(64) Shelf {
+    mutable std::mutex mutex;
+    std::vector<Cached> blocks;
+    std::uint64_t requests = 0;
+
+    /// The smallest block that suits `bytes` and `is_free`. The caller has the lock.
+    template <class IsFree>
+    std::optional<Block> take(std::size_t bytes, IsFree is_free);
+  };
+
+  Shelf& shelf_of(const Timeline& timeline);
   std::optional<Block> reuse(std::size_t bytes, Timeline& timeline);
   Block grow(std::size_t bytes);
   void release(const Cached& cached) noexcept;
@@ -79,9 +92,12 @@ class Pool {
 
   std::unique_ptr<Upstream> upstream_;
   PoolOptions options_;
-  mutable std::mutex mutex_;
-  std::multimap<std::size_t, Cached> cache_;  ///< by size
-  PoolStatistics statistics_;
+  std::array<Shelf, 64> shelves_;
+
+  mutable std::mutex upstream_mutex_;  ///< for the upstream and the next three
+  std::size_t held_bytes_ = 0;
+  std::size_t peak_bytes_ = 0;
+  std::uint64_t upstream_allocations_ = 0;
 };
 
 }  // namespace stripunpack

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <cstddef>
 #include <cstdint>
 
 #include "cuda_utils/portability.hpp"
@@ -15,10 +16,13 @@ class Timeline {
  public:
   using Ticket = std::uint64_t;
 
-  Timeline() = default;
+  Timeline();
   virtual ~Timeline() = default;
   Timeline(const Timeline&) = delete;
   Timeline& operator=(const Timeline&) = delete;
+
+  /// Timelines are numbered as they are made.
+  std::size_t number() const { return number_; }
 
   Ticket take_ticket() noexcept { return ++issued_; }
   bool has_passed(Ticket ticket) const noexcept { return passed_ >= ticket; }
@@ -53,6 +57,7 @@ class Timeline {
     }
   }
 
+  std::size_t number_;
   std::atomic<Ticket> issued_ = 0;
   std::atomic<Ticket> passed_ = 0;
 };

@@ -13,8 +13,8 @@ namespace stripunpack {
 namespace {
 
 constexpr std::int64_t unlimited = std::numeric_limits<std::int64_t>::max();
-constexpr unsigned gpu_streams = 24;
-constexpr double gpu_batch_bytes = 6e6;
+constexpr unsigned gpu_streams = 20;
+constexpr double gpu_batch_bytes = 8e6;
 constexpr double most_gpu_batch_events = 16;
 
 std::pair<Backend, Context> open_context(const Options& options) {
@@ -51,10 +51,10 @@ void Options::declare(Parameters& parameters) {
   declare_backend(parameters, backend, "what runs the algorithms; auto is cuda if a GPU is usable, else cpu");
   parameters.integer("device", device, 0, 255, "the GPU to use");
   parameters.integer("streams", streams, 1, 256,
-                     "launches in flight; by default 24 on a GPU, else one for each thread");
+                     "launches in flight; by default 20 on a GPU, else one for each thread");
   parameters.integer("threads", threads, 1, 1024, "worker threads; by default one for each core");
   parameters.integer("events_per_launch", events_per_launch, 1, 4096,
-                     "events that share a stream, a copy and a launch; by default 6 MB of them on a GPU, else 1");
+                     "events that share a stream, a copy and a launch; by default 8 MB of them on a GPU, else 1");
   parameters.integer("skip", skip, 0, unlimited, "events to pass over at the start");
   parameters.integer("events", events, 0, unlimited, "the most events to process; by default all");
   parameters.text("summary", summary, "a file for the closing summary as JSON");

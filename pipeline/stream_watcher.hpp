@@ -30,6 +30,7 @@ class StreamWatcher {
     Callback callback;
   };
 
+  static bool has_called_back(const Watched& watched);
   void poll_until(const std::stop_token& stop);
 
   std::mutex mutex_;
