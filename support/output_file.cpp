@@ -56,7 +56,7 @@ void OutputFile::commit() {
 void require_other_file(const std::string& path, std::span<const std::string> others, std::string_view what) {
   namespace fs = std::filesystem;
   std::error_code ignored;
-  if (fs::is_other(path, ignored)) return;
+  if (path.empty() || fs::is_other(path, ignored)) return;
   const auto resolved = [&](const std::string& name) {
     return fs::weakly_canonical(fs::absolute(name, ignored), ignored);
   };

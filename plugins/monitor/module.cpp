@@ -54,6 +54,8 @@ class MonitorProducer final : public Producer {
     if (clusterizer_.empty() && job.offers<Clusters>(input_)) clusterizer_ = input_;
     if (!clusterizer_.empty()) clusters_ = job.consumes<Clusters>("clusters", clusterizer_, place);
     store_ = clusters_ ? &ConditionsStore::with_noise(job) : ConditionsStore::of(job);
+    job.writes_file(output_.file);
+    job.writes_file(output_.report);
     outputs_.emplace(output_);
   }
 
@@ -62,7 +64,7 @@ class MonitorProducer final : public Producer {
   }
 
   void finish(Report& report) override {
-    Result result{.is_complete = !report.job_has_failed};
+    Result result{.is_complete = !report.job_has_failed && !report.input_is_partial};
     for (Monitor& monitor : monitors_) result += monitor.take_result();
     Sums<PerEvent> sums;
     for (const auto& [start, bin] : result.trend.bins) sums += bin;

@@ -55,6 +55,7 @@ def test_an_existing_file_needs_force_and_an_input_is_never_replaced(stripunpack
     os.link(tmp_path / "in", tmp_path / "hard")
     for arguments in ["in ./in", "in soft", "in hard", "@list in", "@list list", "in new --summary in"]:
         assert "is also an input" in stripunpack("convert", *arguments.split(), "--force", status=2).stderr
+    assert "is also an input" in stripunpack("report", "in", "-o", "in", "--force", status=2).stderr
     assert (tmp_path / "in").read_bytes() == frd(EVENTS, 3)
 
 
