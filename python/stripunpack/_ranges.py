@@ -50,6 +50,8 @@ class Range:
     events: int
     folder: Path
     """It appears, with all its files, at the moment when the range is finished."""
+    events_before: int
+    """In the files before this one."""
 
     def run(self, config: dict[str, Any]) -> None:
         """Any number of workers may do this, even at once: the first to finish counts."""
@@ -79,4 +81,7 @@ class Range:
             module[key] = folder / Path(module[key]).name
             if key == "report":  # only the merged results get a page
                 del module[key]
+        for module in config["modules"]:
+            if module["type"] == "monitor":
+                module["events_before"] = self.events_before
         return load(config, self.file, {"options.skip": self.first, "options.events": self.events})

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -48,8 +49,8 @@ def run(
     target = Path(folder).absolute()
     counts = _open_job(client, target, _describe_job(pipeline, paths, events_per_range))
     ranges = [
-        Range(path, first, min(events_per_range, count - first), target / f"{number:06}-{first:010}")
-        for number, (path, count) in enumerate(zip(paths, counts, strict=True))
+        Range(path, first, min(events_per_range, count - first), target / f"{number:06}-{first:010}", before)
+        for number, (path, count, before) in enumerate(zip(paths, counts, accumulate([0, *counts[:-1]]), strict=True))
         for first in range(0, count, events_per_range)
     ]
     _map(client, Range.run, [part for part in ranges if not part.folder.exists()], config=pipeline)

@@ -123,6 +123,17 @@ def test_each_event_is_written_once_although_a_worker_dies(su, cluster, run, tmp
 UNPACK = {"source": {"type": "replay"}, "modules": [{"type": "unpack"}]}
 
 
+def test_monitors_of_files_without_event_numbers_merge_in_order(su, run, tmp_path):
+    for seed, name in enumerate(["a.bin", "b.bin"]):
+        check(PROGRAM, "generate", name, "--events", "3", "--feds", "2", "--damage", "0.5", "--seed", str(seed))
+    config = UNPACK | {"modules": [{"type": "unpack"}, {"type": "monitor", "input": "unpack", "file": "monitor.json"}]}
+    su.run(config, ["a.bin", "b.bin"])
+    run(config, ["a.bin", "b.bin"], "out", events_per_range=2)
+    assert json.loads((tmp_path / "out/monitor.json").read_text()) == json.loads(
+        (tmp_path / "monitor.json").read_text()
+    )
+
+
 def test_a_damaged_event_is_reported_when_the_rest_is_done(su, run, generated, tmp_path):
     data = bytearray((generated / "events.raw").read_bytes())
     data[500] ^= 1
