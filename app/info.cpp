@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "app/commands.hpp"
 #include "app/job_flags.hpp"
 #include "cuda_utils/context.hpp"
@@ -56,8 +58,8 @@ std::string describe_build(Registry& registry, int device) {
   }
   text += '\n';
   for (const Plugin& plugin : registry.plugins()) {
-    std::vector<std::string_view> types;
-    for (const ComponentType& type : plugin.types) types.emplace_back(type.name);
+    std::vector<std::string_view> types(plugin.types.size());
+    std::ranges::transform(plugin.types, types.begin(), &ComponentType::name);
     text += fmt::format("plugin {}: {}\n", plugin.name, fmt::join(types, ", "));
   }
   return text + '\n';

@@ -1,5 +1,7 @@
 #include "benchmarks/direct_cases.hpp"
 
+#include <array>
+
 #include "benchmarks/timing.hpp"
 #include "cuda_utils/event.hpp"
 
@@ -61,10 +63,9 @@ double time_resident(Workload& work, Chain chain) {
   work.stream().synchronize();
 
   std::vector<Stream> streams;
-  std::vector<std::function<Output(RawEvent&)>> runners;
-  for (std::size_t i = 0; i < resident_streams; ++i) {
-    runners.push_back(work.runner(chain, Backend::cuda, streams.emplace_back(work.context().make_stream())));
-  }
+  std::array<std::function<Output(RawEvent&)>, resident_streams> runners;
+  for (auto& runner : runners)
+    runner = work.runner(chain, Backend::cuda, streams.emplace_back(work.context().make_stream()));
   const std::size_t launches = rounds * batches.size();
   std::optional<Output> output;
   const double seconds = median_of(11, [&] {

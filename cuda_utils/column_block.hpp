@@ -23,7 +23,7 @@ class ColumnBlock {
   static_assert(std::is_trivially_copyable_v<View> && std::is_standard_layout_v<View>, "kernels take views by value");
 
  public:
-  using Shape = typename View::Shape;
+  using Shape = View::Shape;
 
   /// The columns are uninitialised.
   ColumnBlock(const Shape& shape, const Stream& stream) {

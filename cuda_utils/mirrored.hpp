@@ -69,7 +69,7 @@ class Mirrored {
  private:
   enum class Fetch : std::uint8_t { not_asked, counting, copying, arrived };
 
-  void fetch_columns(const typename View::Shape& shape, const Stream& stream) {
+  void fetch_columns(const View::Shape& shape, const Stream& stream) {
     host_ = std::make_shared<HostBlock<View>>(download(*device_, shape, stream));
     fetch_ = Fetch::copying;
   }

@@ -30,8 +30,8 @@ __device__ __forceinline__ unsigned first_lane(unsigned mask) { return __clz(sta
 /// The highest lane of a mask. For an empty one, a number that `from_lane` takes as some lane.
 __device__ __forceinline__ unsigned last_lane(unsigned mask) { return 31 - __clz(static_cast<int>(mask)); }
 
-__device__ __forceinline__ unsigned ballot(bool vote) { return __ballot_sync(all_lanes, vote); }
-__device__ __forceinline__ bool any(bool vote) { return __any_sync(all_lanes, vote) != 0; }
+__device__ __forceinline__ unsigned ballot(bool vote) { return __ballot_sync(all_lanes, static_cast<int>(vote)); }
+__device__ __forceinline__ bool any(bool vote) { return __any_sync(all_lanes, static_cast<int>(vote)) != 0; }
 
 /// The `value` that lane `source` has.
 template <class T>

@@ -51,7 +51,8 @@ struct RawEventView {
 
 struct RawEvent : Mirrored<RawEventView> {
   static constexpr const char* name = "RawEvent";
-  using Mirrored::Mirrored;
+  explicit RawEvent(HostBlock<RawEventView> block) : Mirrored(std::move(block)) {}
+  explicit RawEvent(DeviceBlock<RawEventView> block) : Mirrored(std::move(block)) {}
 };
 
 }  // namespace stripunpack

@@ -47,7 +47,7 @@ class Scheduler {
  private:
   /// Enqueues a task that has been counted in `open_tasks_`.
   template <class Task>
-  void enqueue(Task task) {
+  void enqueue(const Task& task) {
     arena_.enqueue([this, task] {
       task();
       close_task();

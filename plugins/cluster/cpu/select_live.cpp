@@ -85,8 +85,6 @@ void close_gaps(std::uint32_t count, LiveRuns& live) {
   live.runs = runs;
 }
 
-}  // namespace
-
 void select_live(TileDigis& digis, const TileRules& rules, const float* weights, LiveRuns& live) {
   std::fill_n(&digis.keys[digis.count], decode_slack, 0);  // the spare lanes gather too
   for (std::uint32_t i = 0; i < digis.count; i += 2) __builtin_prefetch(&rules.strips()[digis.keys[i]]);
@@ -94,6 +92,7 @@ void select_live(TileDigis& digis, const TileRules& rules, const float* weights,
   close_gaps(digis.count, live);
 }
 
+}  // namespace
 }  // namespace stripunpack::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

@@ -33,7 +33,8 @@ Apv read_apv(const RawChannel& channel, std::size_t apv, const HostCalibrations&
 
 float median(Apv strips) {
   std::ranges::sort(strips, {}, &Strip::value);
-  return static_cast<float>(strips[(strips.size() - 1) / 2].value + strips[strips.size() / 2].value) / 2;
+  const int middle_two = strips[(strips.size() - 1) / 2].value + strips[strips.size() / 2].value;
+  return static_cast<float>(middle_two) / 2;
 }
 
 float iterated_median(Apv strips, float if_all_are_bad) {

@@ -91,8 +91,6 @@ std::size_t decode_groups(const std::uint8_t* bytes, ChannelPlace like, std::spa
 
 #endif
 
-}  // namespace
-
 void decode_channels(const RawEventView& raw, std::span<const ChannelPlace> places, const std::uint16_t* first_strips,
                      std::uint16_t* strips, std::uint16_t* adcs) {
   const std::uint8_t* bytes = raw.bytes.data();
@@ -121,6 +119,7 @@ void decode_channels(const RawEventView& raw, std::span<const ChannelPlace> plac
 
 const char* instruction_set() { return hwy::TargetName(HWY_TARGET); }
 
+}  // namespace
 }  // namespace stripunpack::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

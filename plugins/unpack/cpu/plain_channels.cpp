@@ -62,8 +62,6 @@ HWY_INLINE bool advance(const Payload& payload, std::int32_t* positions, std::in
   return !hn::AllFalse(ints, hn::Lt(next, end));
 }
 
-}  // namespace
-
 void place_plain_channels(const WalkedFed& fed, std::uint32_t fed_offset, PlainPlaces& places) {
   const ModeRule rule = fed.rule;
   if (!rule.allows_plain()) {
@@ -113,6 +111,7 @@ void place_plain_channels(const WalkedFed& fed, std::uint32_t fed_offset, PlainP
   }
 }
 
+}  // namespace
 }  // namespace stripunpack::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

@@ -27,8 +27,8 @@ __device__ __forceinline__ void store_quad(const std::uint32_t (&values)[DigiQua
                                            unsigned index, Range indices) {
   if (index + DigiQuad::size <= indices.begin) return;
   if (index >= indices.begin && index + DigiQuad::size <= indices.end) {
-    __stcs(reinterpret_cast<uint2*>(column + index),
-           make_uint2(values[0] + (values[1] << 16U), values[2] + (values[3] << 16U)));
+    const std::uint64_t upper = values[2] + (values[3] << 16U);
+    *reinterpret_cast<std::uint64_t*>(column + index) = (upper << 32U) | (values[0] + (values[1] << 16U));
     return;
   }
   for (unsigned i = 0; i < DigiQuad::size; ++i) {

@@ -33,8 +33,7 @@ class GroupDecoder {
   __device__ GroupDecoder(const std::uint8_t* bytes, ChannelPlace place, std::uint32_t first_key)
       : bytes_(bytes), place_(place), first_key_(first_key) {
     const bool has_groups = place.kind() == ChannelKind::zero_suppressed;
-    const std::uint32_t chunks =
-        divide_up<std::uint32_t>((place.position() % sizeof(uint4)) + place.length(), sizeof(uint4));
+    const auto chunks = divide_up<std::uint32_t>((place.position() % sizeof(uint4)) + place.length(), sizeof(uint4));
     own_ = has_groups ? place.digis() | (chunks << 16U) : strips_per_channel;
     before_ = warp::sum_scan(own_).before;
   }

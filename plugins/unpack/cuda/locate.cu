@@ -134,7 +134,7 @@ __global__ void __launch_bounds__(block_threads) locate_kernel(const __grid_cons
   }
 
   const std::uint32_t lead = task.fragment.offset % sizeof(uint4);
-  const std::uint32_t chunks = divide_up<std::uint32_t>(lead + task.fragment.size, sizeof(uint4));
+  const auto chunks = divide_up<std::uint32_t>(lead + task.fragment.size, sizeof(uint4));
   const std::uint8_t* bytes = args.raw.bytes.data() + task.fragment.offset;
   if (chunks > args.stage_chunks) {
     locate_fed(args, task, bytes, all_extents[warp_index]);

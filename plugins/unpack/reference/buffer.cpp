@@ -151,17 +151,17 @@ Reason Buffer::check_fully() const {
   return Reason::ok;
 }
 
+std::uint8_t Buffer::expected_packet_code() const {
+  if (mode() == Mode::scope) return fed::packet_code::scope;
+  if (mode() == Mode::processed_raw) return fed::packet_code::processed_raw;
+  if (!config_.legacy) return mode() == Mode::virgin_raw || mode() == Mode::zs ? first_packet_code() : 0;
+  if (mode() == Mode::virgin_raw || mode() == Mode::lite10) return fed::packet_code::virgin16;
+  if (mode() == Mode::lite8_topbot_cm) return fed::packet_code::processed_raw;
+  return mode() == Mode::zs || mode() == Mode::zs_fake ? fed::packet_code::zs8 : 0;
+}
+
 bool Buffer::packet_codes_match() const {
-  std::uint8_t expected = 0;
-  if (config_.legacy) {
-    if (mode() == Mode::virgin_raw || mode() == Mode::lite10) expected = fed::packet_code::virgin16;
-    if (mode() == Mode::processed_raw || mode() == Mode::lite8_topbot_cm) expected = fed::packet_code::processed_raw;
-    if (mode() == Mode::zs || mode() == Mode::zs_fake) expected = fed::packet_code::zs8;
-  } else {
-    if (mode() == Mode::processed_raw) expected = fed::packet_code::processed_raw;
-    if (mode() == Mode::virgin_raw || mode() == Mode::zs) expected = first_packet_code();
-  }
-  if (mode() == Mode::scope) expected = fed::packet_code::scope;
+  const std::uint8_t expected = expected_packet_code();
   if (expected == 0) return true;
 
   std::uint32_t left_out_in_a_row = 0;

@@ -36,6 +36,8 @@ class Buffer {
   Reason find_channels();
   Reason check_frame() const;
   Reason check_fully() const;
+  /// 0 if any code will do.
+  std::uint8_t expected_packet_code() const;
   bool packet_codes_match() const;
   std::uint16_t crc() const;
 

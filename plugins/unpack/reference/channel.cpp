@@ -135,7 +135,8 @@ Reason read_groups(Bytes rest, Packing packing, std::vector<Digi>& digis) {
 MedianPair medians_of(Bytes channel, Mode mode, bool legacy) {
   const std::uint8_t own = packet_code_of(channel);
   const bool is_named = own == code::zs8 || own == code::zs10 || own == code::zs8_botbot || own == code::zs8_topbot;
-  if (!is_named || !(mode == Mode::zs || (legacy && mode == Mode::zs_fake))) return {};
+  const bool is_zs = mode == Mode::zs || (legacy && mode == Mode::zs_fake);
+  if (!is_named || !is_zs) return {};
   const Bytes medians = channel.subspan(fed::medians_offset);
   return {value_at(medians, 0, Packing::bits16), value_at(medians, 1, Packing::bits16)};
 }
@@ -151,9 +152,7 @@ Reason decode(Bytes channel, const Format& format, std::vector<Digi>& digis) {
 
 }  // namespace
 
-bool is_unknown_legacy_mode(Mode mode) {
-  return legacy_format(mode, 0).kind == ChannelKind::scope;
-}
+bool is_unknown_legacy_mode(Mode mode) { return legacy_format(mode, 0).kind == ChannelKind::scope; }
 
 void read_channel(const Buffer& buffer, std::uint32_t channel, const UnpackConfig& config, Channel& result) {
   result.digis.clear();

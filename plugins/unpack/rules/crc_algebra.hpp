@@ -23,7 +23,7 @@ template <std::uint32_t Exponent, class Word>
 STRIPUNPACK_HD Word times_power(Word value) {
   constexpr std::uint32_t factor = power(Exponent);
   Word product = 0;
-#if defined(__CUDA_ARCH__)
+#ifdef __CUDA_ARCH__
 #pragma unroll
 #elif !defined(__CUDACC__)
 #pragma GCC unroll 15
