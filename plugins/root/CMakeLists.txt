@@ -21,10 +21,12 @@ add_library(stripunpack_root_io MODULE
   io/baskets.cpp io/entry.cpp io/messages.cpp io/salvage.cpp io/tree_reader.cpp io/tree_writer.cpp)
 target_include_directories(stripunpack_root_io SYSTEM PRIVATE ${root_incdir})
 target_compile_definitions(stripunpack_root_io PRIVATE ROOT_BIN_FOLDER="${root_bindir}")
+# As linker flags, or CMake warns that ROOT's folder hides the system's oneTBB, which is meant.
 target_link_libraries(stripunpack_root_io
-  PRIVATE stripunpack_core ${root_libdir}/libTree.so ${root_libdir}/libRIO.so ${root_libdir}/libCore.so)
+  PRIVATE stripunpack_core -Wl,${root_libdir}/libTree.so,${root_libdir}/libRIO.so,${root_libdir}/libCore.so)
 set_target_properties(stripunpack_root_io PROPERTIES
-  PREFIX "" OUTPUT_NAME root_io LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/stripunpack)
+  PREFIX "" OUTPUT_NAME root_io BUILD_RPATH ${root_libdir}
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/stripunpack)
 add_dependencies(stripunpack_root stripunpack_root_io)
 
 set_property(TARGET stripunpack_root_io PROPERTY root_libdir ${root_libdir})
@@ -44,7 +46,7 @@ function(stripunpack_prefer_root_libraries program)
   foreach(library ${newer})
     file(CREATE_LINK ${folder}/${library} ${links}/${library} SYMBOLIC)
     if(library MATCHES "ssl|crypto")  # for XRootD; HDF5 would load the system's
-      target_link_libraries(${program} PRIVATE ${links}/${library})
+      target_link_libraries(${program} PRIVATE -Wl,${links}/${library})
     endif()
   endforeach()
   # A run path holds only for the libraries that the program names itself.
