@@ -19,7 +19,7 @@ from helpers.paths import FORMATS, ROOT
         (["dump", "digis", "a.raw", "--backend", "gpu"], 2, "--backend: options: backend: 'gpu' is not valid"),
         (["dump", "digis", "a.raw", "--frobnicate"], 2, "--frobnicate"),
         (["dump", "digis", "missing.raw"], 3, "missing.raw: cannot open: No such file"),
-        (["dump", "digis", "."], 3, "directory"),
+        (["dump", "digis", "."], 3, "is a folder"),
         (["dump", "digis", ROOT / "LICENSE"], 3, "LICENSE"),
         (["dump", "module-digis", "a.raw"], 2, "modules need a cabling"),
         (["run", "missing.yaml"], 3, "missing.yaml"),

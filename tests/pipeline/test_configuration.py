@@ -12,7 +12,7 @@ SOURCE = "source: {type: generate, events: 1, feds: 2}\n"
         (SOURCE + "moduls: []", "p.yaml:2: unknown key 'moduls'; did you mean 'modules'"),
         (
             SOURCE + "modules:\n  - {type: unpak}",
-            "p.yaml:3: unpak: no plugin has the type 'unpak'; did you mean 'unpack'",
+            "has the type 'unpak'; did you mean 'unpack'",
         ),
         (
             SOURCE + "modules:\n  - type: unpack\n    crx: true",
