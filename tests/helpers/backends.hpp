@@ -13,7 +13,8 @@ namespace stripunpack::testing {
 /// A test with a context and a stream for one back end. For `cuda` without a GPU it is skipped, or fails under
 /// STRIPUNPACK_REQUIRE_GPU=1.
 ///
-/// The pools cache nothing and poison their blocks, so that a read of memory that nothing wrote, or past a block, shows.
+/// The pools cache nothing and poison their blocks, so that a read of memory that nothing wrote, or past a block,
+/// shows.
 class WithContext : public ::testing::Test {
  protected:
   void open(Backend backend, PoolOptions pools = {.caching = false, .poison = 0xFF});
@@ -56,7 +57,8 @@ auto fails_with(const std::string& text) {
 }  // namespace stripunpack::testing
 
 /// Runs the TEST_Ps of `suite`, which derives from `OnBackend`, on the listed back ends.
-#define STRIPUNPACK_TEST_ON(suite, ...)                            \
+#define STRIPUNPACK_TEST_ON(suite, ...)                             \
   INSTANTIATE_TEST_SUITE_P(, suite, ::testing::Values(__VA_ARGS__), \
                            [](const auto& test) { return std::string(name_of(test.param)); })
-#define STRIPUNPACK_TEST_ON_ALL_BACKENDS(suite) STRIPUNPACK_TEST_ON(suite, Backend::reference, Backend::cpu, Backend::cuda)
+#define STRIPUNPACK_TEST_ON_ALL_BACKENDS(suite) \
+  STRIPUNPACK_TEST_ON(suite, Backend::reference, Backend::cpu, Backend::cuda)
