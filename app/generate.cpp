@@ -1,3 +1,5 @@
+#include <array>
+
 #include "app/commands.hpp"
 #include "app/job_flags.hpp"
 #include "plugins/conditions/hdf5_conditions.hpp"
@@ -21,7 +23,7 @@ class GenerateCommand final : public Command {
   }
 
   ExitStatus run(Registry& registry) override {
-    if (conditions_path_ == path_) throw ConfigError("the events and the conditions need a file each");
+    require_other_file(conditions_path_, std::array{path_, job_.summary_file()}, "another output");
     std::optional<PendingFile> conditions;
     if (!conditions_path_.empty() && !job_.only_prints()) conditions.emplace(conditions_path_, force_);
     const ExitStatus status = job_.run(make_config(), registry);

@@ -3,13 +3,40 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <filesystem>
 
 #include "pipeline/pipeline.hpp"
 #include "pipeline/yaml.hpp"
+#include "support/input_file.hpp"
+#include "support/interruption.hpp"
 #include "support/log.hpp"
 #include "support/output_file.hpp"
 
 namespace stripunpack {
+
+namespace {
+
+/// The summary of an earlier job is replaced, and no other file.
+bool may_become_summary(const std::string& path) {
+  std::error_code missing;
+  if (!std::filesystem::is_regular_file(path, missing)) return false;
+  const InputFile file(path);
+  if (file.size() == 0 || file.starts_with("{\n  \"format\": \"stripunpack summary\"")) return true;
+  throw ConfigError(path + " exists and is no summary; give the summary another name");
+}
+
+/// A job that cannot start has a summary too, without a back end, so that an older one does not pass for its own.
+Summary run_to_summary(Config config, Registry& registry) {
+  try {
+    Pipeline pipeline(std::move(config), registry);
+    catch_signals();
+    return pipeline.run();
+  } catch (const Error& error) {
+    return {.status = error.status(), .error = error.what()};
+  }
+}
+
+}  // namespace
 
 std::vector<Parameter> parameters_of(Registry& registry, std::string_view type) {
   const ComponentType* found = registry.find(type);
@@ -40,12 +67,15 @@ void JobFlags::declare(CommandLine& line, bool reads_files) {
       Parameter{.name = "pedestals",
                 .kind = Parameter::Kind::text,
                 .help = "a table of `fed channel p0,...,p255` to lay over them"}};
-  line.collect(conditions, conditions_, "Job");
-  line.collect(option_parameters(), options_, "Job");
+  if (reads_files) line.collect(conditions, conditions_, "Job");
+  line.collect(option_parameters(), options_, "Job",
+               reads_files ? std::set<std::string>{} : std::set<std::string>{"skip"});
   Parameters own;
   own.flag("print_config", print_config_, "print the pipeline as YAML, and do not run it");
   line.assign(own, "Job");
 }
+
+std::string JobFlags::summary_file() const { return Options::read(options_).summary; }
 
 std::string JobFlags::conditions_file() const {
   const Setting* file = conditions_.find("conditions");
@@ -66,11 +96,11 @@ ExitStatus JobFlags::run(Config config, Registry& registry) const {
     return ExitStatus::done;
   }
 
-  Pipeline pipeline(std::move(config), registry);
+  const std::string summary_path = Options::read(config.options).summary;
   std::optional<OutputFile> summary_file;
-  if (!pipeline.options().summary.empty()) summary_file.emplace(pipeline.options().summary, true);
-  const Summary summary = pipeline.run();
-  fmt::print(stderr, "{}", summary.to_text());
+  if (!summary_path.empty()) summary_file.emplace(summary_path, may_become_summary(summary_path));
+  const Summary summary = run_to_summary(std::move(config), registry);
+  if (!summary.backend.empty()) fmt::print(stderr, "{}", summary.to_text());
   if (!summary.error.empty()) log::error(summary.error);
   if (summary_file) {
     summary_file->write(summary.to_json());

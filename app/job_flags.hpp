@@ -22,8 +22,9 @@ class JobFlags {
   /// Flags that the command has declared before keep the meaning that it gave them.
   void declare(CommandLine& line, bool reads_files = true);
 
-  /// Empty if `--conditions` was not given.
+  /// These two are empty if the flag was not given.
   std::string conditions_file() const;
+  std::string summary_file() const;
   /// Whether any of the flags was given.
   bool has_settings() const { return print_config_ || !options_.settings.empty() || !conditions_.settings.empty(); }
   bool only_prints() const { return print_config_; }

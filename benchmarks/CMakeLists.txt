@@ -6,3 +6,6 @@ target_link_libraries(stripunpack_benchmarks
 
 add_executable(write_speed write_speed.cpp)
 target_link_libraries(write_speed PRIVATE stripunpack_core)
+
+add_executable(long_run long_run.cpp)
+target_link_libraries(long_run PRIVATE stripunpack_replay)

@@ -5,6 +5,7 @@
 
 #include "benchmarks/direct_cases.hpp"
 #include "benchmarks/pipeline_cases.hpp"
+#include "benchmarks/timing.hpp"
 #include "pipeline/options.hpp"
 #include "support/text.hpp"
 
@@ -73,12 +74,18 @@ Results run(const Request& request, Registry& registry) {
                   .streams = resources.streams,
                   .threads = resources.threads,
                   .events_per_launch = resources.batching.events_for(work.bytes_per_event())};
-  if (resources.context.has_gpu()) results.upload_bytes_per_second = measure_upload(work.stream());
+  // The bandwidth drifts with the load of the host, so it is measured again beside each case that it is the limit of.
+  std::vector<double> bandwidths;
   for (const Case& timed : cases) {
     if (timed.uses != Case::Uses::cpu && !resources.context.has_gpu()) continue;
     if (timed.name.ends_with("cluster") && !work.has_noise()) continue;
+    if (resources.context.has_gpu() && (bandwidths.empty() || timed.uses == Case::Uses::bus))
+      bandwidths.push_back(measure_upload(work.stream()));
     results.cases.push_back({timed.name, timed.seconds_per_event(), timed.uses == Case::Uses::bus});
   }
+  if (results.cases.empty())
+    throw ConfigError("no case can run: those of clusters need --conditions with noise, and most need a GPU");
+  if (!bandwidths.empty()) results.upload_bytes_per_second = median(bandwidths);
   return results;
 }
 

@@ -51,7 +51,7 @@ void Options::declare(Parameters& parameters) {
   declare_backend(parameters, backend, "what runs the algorithms; auto is cuda if a GPU is usable, else cpu");
   parameters.integer("device", device, 0, 255, "the GPU to use");
   parameters.integer("streams", streams, 1, 256,
-                     "launches in flight; by default 20 on a GPU, else one for each thread");
+                     "launches in flight; by default 20 on a GPU, else nearly two for each thread");
   parameters.integer("threads", threads, 1, 1024, "worker threads; by default one for each core");
   parameters.integer("events_per_launch", events_per_launch, 1, 4096,
                      "events that share a stream, a copy and a launch; by default 8 MB of them on a GPU, else 1");
@@ -77,7 +77,9 @@ Resources open_resources(const Options& options) {
   const bool on_gpu = context.has_gpu();
   // With a GPU, one core watches the streams.
   const unsigned threads = options.threads.value_or(std::max(tbb::info::default_concurrency() - (on_gpu ? 1 : 0), 1));
-  const unsigned streams = options.streams.value_or(on_gpu ? gpu_streams : threads);
+  // Spare streams keep the threads busy while finished batches wait for their turn to be written.
+  const unsigned cpu_streams = (2 * threads) - 1;
+  const unsigned streams = options.streams.value_or(on_gpu ? gpu_streams : cpu_streams);
   return {backend,
           std::move(context),
           streams,

@@ -8,6 +8,7 @@
 #include "pipeline/progress.hpp"
 #include "pipeline/scheduler.hpp"
 #include "pipeline/yaml.hpp"
+#include "support/interruption.hpp"
 #include "support/output_file.hpp"
 #include "support/text.hpp"
 
@@ -117,7 +118,8 @@ Summary Pipeline::run() {
                     .batching = resources_.batching,
                     .skip = options_.skip,
                     .most_events = options_.events,
-                    .progress = [&](std::uint64_t events) { progress.show(events); }};
+                    .progress = [&](std::uint64_t events) { progress.show(events); },
+                    .before_claim = throw_if_interrupted};
   for (const Member& member : members_) {
     if (auto* source = as<Source>(member.component)) schedule.source = source;
     if (auto* writer = as<Writer>(member.component)) schedule.writers.push_back({member.section.name, writer});
@@ -130,21 +132,24 @@ Summary Pipeline::run() {
                   .batches = outcome.batches,
                   .events = outcome.events,
                   .seconds = progress.seconds()};
+  bool is_partial = false;
   try {
     if (outcome.failure) std::rethrow_exception(outcome.failure);
+  } catch (const Interrupted&) {
+    is_partial = true;
+    record_error(summary, {});
   } catch (...) {
     record_error(summary, outcome.failed_events);
   }
   for (const Member& member : members_) {
-    Report fresh{.name = member.section.name,
-                 .job_has_failed = !summary.error.empty(),
-                 .input_is_partial = !summary.reports.empty() && summary.reports.back().input_is_partial};
+    Report fresh{.name = member.section.name, .job_has_failed = !summary.error.empty(), .input_is_partial = is_partial};
     Report& report = summary.reports.emplace_back(std::move(fresh));
     try {
       member.component->finish(report);
     } catch (...) {
       record_error(summary, {});
     }
+    is_partial = is_partial || report.input_is_partial;
     if (summary.error.empty()) summary.status = std::max(summary.status, report.status);
   }
   summary.host_memory = resources_.context.statistics(Place::host);

@@ -71,6 +71,11 @@ class Scheduler {
     if (claim.events != 0) advance(lane, [&] { lane.load(claim); });
   }
 
+  Source::Claim claim_up_to(std::uint64_t events) const {
+    schedule_.before_claim();
+    return schedule_.source->claim(events);
+  }
+
   Source::Claim claim_for(Lane& lane) {
     const std::scoped_lock lock(source_mutex_);
     if (to_claim_ == 0 || failed_sequence_ != never) return {};
@@ -78,9 +83,9 @@ class Scheduler {
     Source::Claim claim;
     try {
       for (std::uint64_t taken = 1; to_skip_ != 0 && taken != 0; to_skip_ -= taken) {
-        taken = schedule_.source->claim(std::min(to_skip_, max_skip_step)).events;
+        taken = claim_up_to(std::min(to_skip_, max_skip_step)).events;
       }
-      if (to_skip_ == 0) claim = schedule_.source->claim(std::min(to_claim_, batch_events_));
+      if (to_skip_ == 0) claim = claim_up_to(std::min(to_claim_, batch_events_));
     } catch (...) {
       record_failure(lane);
     }

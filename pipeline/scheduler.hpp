@@ -28,6 +28,8 @@ struct Schedule {
   std::optional<std::uint64_t> most_events;
   /// Called now and then on the calling thread, with the events finished so far.
   std::function<void(std::uint64_t)> progress;
+  /// Called before each claim. What it throws ends the job, as a failure of the source would.
+  std::function<void()> before_claim;
 };
 
 struct Outcome {

@@ -4,6 +4,7 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <system_error>
 
@@ -12,15 +13,23 @@
 namespace stripunpack {
 namespace {
 
+/// A spreadsheet writes these in place of a value.
+bool begins_comment(std::string_view rest) {
+  constexpr std::array errors{"#REF!", "#N/A", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!"};
+  return rest.starts_with('#') &&
+         std::ranges::none_of(errors, [&](const char* error) { return rest.starts_with(error); });
+}
+
 std::vector<std::string> split_fields(std::string_view line) {
   std::vector<std::string> fields;
   bool in_field = false;
   bool cell_is_empty = true;
   bool in_quotes = false;
-  for (const char letter : line) {
+  for (; !line.empty(); line.remove_prefix(1)) {
+    const char letter = line.front();
     if (letter == '"') {
       in_quotes = !in_quotes;
-    } else if (letter == '#' && !in_quotes) {
+    } else if (!in_quotes && begins_comment(line)) {
       break;
     } else if (letter == ' ' && !in_quotes) {
       in_field = false;
@@ -69,10 +78,23 @@ std::vector<std::string> TextTable::next_row() {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   while (const auto line = next_line()) {
     const std::size_t start = line->starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
-    std::vector<std::string> fields = split_fields(std::string_view(*line).substr(start));
+    text_ = line->substr(start);
+    std::vector<std::string> fields = split_fields(text_);
     if (!fields.empty()) return fields;
   }
   return {};
+}
+
+std::vector<std::string> TextTable::as_heading() const {
+  std::string text = text_;
+  if (text.find_first_of("\t,;") != std::string::npos) std::erase(text, ' ');
+  return split_fields(text);
+}
+
+std::size_t TextTable::indent() const {
+  const std::string_view before = std::string_view(text_).substr(0, text_.find_first_not_of(" \t,;\""));
+  const auto count = [&](char separator) { return static_cast<std::size_t>(std::ranges::count(before, separator)); };
+  return std::max(count(',') + count(';'), std::min<std::size_t>(count('\t'), 1));
 }
 
 void TextTable::fail(std::string_view problem) const {

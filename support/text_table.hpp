@@ -23,6 +23,12 @@ class TextTable {
 
   /// The fields of the next line that has any; none at the end. An empty cell between two separators is a field.
   std::vector<std::string> next_row();
+  /// The same line as a heading: if it has separators other than spaces, its fields are without their spaces.
+  std::vector<std::string> as_heading() const;
+  /// The empty cells before that line's first field, which are not among its fields. Tabs count as one.
+  std::size_t indent() const;
+  /// Whether that line has tabs in a row, which may line columns up or leave a cell empty.
+  bool has_tab_run() const { return text_.find("\t\t") != std::string::npos; }
   /// The number of that line, from 1.
   std::size_t line() const { return line_; }
   /// Throws a `FileError` that names the file and that line.
@@ -34,6 +40,7 @@ class TextTable {
   std::string path_;
   std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
   std::size_t line_ = 0;
+  std::string text_;
 };
 
 }  // namespace stripunpack

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <tuple>
 
 #include "dataformats/fed_layout.hpp"
 #include "support/text.hpp"
@@ -18,15 +19,18 @@ using Row = std::vector<std::string>;
 /// Titles and headings above the data may take this many lines.
 constexpr std::size_t most_heading_rows = 20;
 
-/// Data begin with a number. So does a line whose first value is mistyped, if the next two are numbers.
+/// Data begin with two numbers. A line with three fields that look like numbers counts too, so that a mistyped first
+/// line is not passed over as a title.
 bool is_data(const Row& row) {
-  const auto is_number = [&](std::size_t i) { return i < row.size() && parse_integer(row[i]).has_value(); };
-  return (is_number(0) && (row.size() == 1 || is_number(1) || is_number(2))) || (is_number(1) && is_number(2));
+  const auto is_numeric = [](const std::string& field) { return !field.empty() && field[0] >= '0' && field[0] <= '9'; };
+  const bool begins_so = row.size() >= 2 && parse_integer(row[0]) && parse_integer(row[1]);
+  return begins_so || std::ranges::count_if(row, is_numeric) >= 3;
 }
 
 std::int64_t number(const TextTable& table, const Row& row, std::size_t column, std::string_view what) {
   if (column >= row.size() || row[column].empty()) table.fail(fmt::format("the {} is missing", what));
-  const auto value = parse_integer(row[column]);
+  const std::string_view text = row[column];
+  const auto value = parse_integer(text.ends_with(".0") ? text.substr(0, text.size() - 2) : text);
   if (!value) table.fail(fmt::format("the {} '{}' is not a whole number", what, row[column]));
   return *value;
 }
@@ -47,14 +51,14 @@ std::optional<std::array<std::size_t, 4>> find_columns(const Row& heading) {
   return std::ranges::count(found, false) == 0 ? std::optional(columns) : std::nullopt;
 }
 
-/// Returns the first row of data. `heading` gets each row above it.
+/// Returns the first row of data. `heading()` is called at each row above it.
 template <class Heading>
 Row skip_headings(TextTable& table, std::string_view layout, Heading heading) {
   for (std::size_t skipped = 0; skipped <= most_heading_rows; ++skipped) {
     Row row = table.next_row();
     if (row.empty()) break;
     if (is_data(row)) return row;
-    heading(row);
+    heading();
   }
   table.fail(fmt::format("no line of `{}` has been found", layout));
 }
@@ -66,11 +70,20 @@ ConditionsTables read_cabling_table(const std::string& path) {
   ConditionsTables tables{.origin = path};
   std::vector<std::size_t> lines;
   std::array<std::size_t, 4> columns{0, 1, 2, 3};
-  Row row = skip_headings(table, "fed channel detid pair",
-                          [&](const Row& heading) { columns = find_columns(heading).value_or(columns); });
-  for (; !row.empty(); row = table.next_row()) {
+  std::size_t width = 0;
+  std::optional<std::size_t> heading_indent;
+  Row row = skip_headings(table, "fed channel detid pair", [&] {
+    const Row heading = table.as_heading();
+    if (const auto found = find_columns(heading))
+      std::tie(columns, width, heading_indent) = std::tuple(*found, heading.size(), table.indent());
+  });
+  // A column without a heading, such as the index that pandas writes, stands before those with one.
+  for (std::size_t& column : columns) column += std::max(heading_indent.value_or(0), table.indent()) - table.indent();
+  for (const std::size_t indent = table.indent(); !row.empty(); row = table.next_row()) {
     if (lines.size() == input_count)
       table.fail(fmt::format("there are more lines than the {} FED channels", input_count));
+    if (table.indent() > indent || (table.has_tab_run() && row.size() < width)) table.fail("a cell is empty");
+    width = std::max(width, row.size());
     tables.connections.push_back({number(table, row, columns[0], "FED"), number(table, row, columns[1], "channel"),
                                   number(table, row, columns[2], "detid"), number(table, row, columns[3], "pair")});
     lines.push_back(table.line());
@@ -90,8 +103,7 @@ void read_pedestal_table(const std::string& path, ConditionsTables& tables) {
 
   TextTable table(path);
   std::vector<bool> seen(input_count);
-  for (Row row = skip_headings(table, "fed channel p0,p1,...,p255", [](const Row&) {}); !row.empty();
-       row = table.next_row()) {
+  for (Row row = skip_headings(table, "fed channel p0,p1,...,p255", [] {}); !row.empty(); row = table.next_row()) {
     const std::int64_t fed_id = number(table, row, 0, "FED");
     const std::int64_t channel = number(table, row, 1, "channel");
     const std::string name = fmt::format("FED {} channel {}", fed_id, channel);

@@ -61,8 +61,7 @@ std::vector<Hit> add_baseline(std::span<const Hit> hits, ChannelKind kind, std::
 
 }  // namespace
 
-std::vector<std::uint8_t> simulate_fed(const SimulatorConfig& config, std::uint64_t event, std::uint32_t fed_id) {
-  Random random(config.seed, (event * fed_count) + fed_id - first_fed_id);
+FedContent simulate_content(const SimulatorConfig& config, std::uint64_t event, std::uint32_t fed_id, Random& random) {
   const Readout readout = config.readout.value_or(readouts[random.below(readouts.size())]);
   const std::uint32_t cabled = simulated::cabled_channels(fed_id);
   const std::uint32_t units = divide_up(cabled, channels_per_unit);
@@ -84,6 +83,12 @@ std::vector<std::uint8_t> simulate_fed(const SimulatorConfig& config, std::uint6
     content.channels[channel].bytes = pack_channel(readout, hits, medians);
     if (channel >= cabled) content.channels[channel].status = fed::full_debug::no_apv_errors;  // no light, so no lock
   }
+  return content;
+}
+
+std::vector<std::uint8_t> simulate_fed(const SimulatorConfig& config, std::uint64_t event, std::uint32_t fed_id) {
+  Random random(config.seed, (event * fed_count) + fed_id - first_fed_id);
+  FedContent content = simulate_content(config, event, fed_id, random);
   return random.chance(config.damage) ? pack_damaged_fed(std::move(content), config.frame_damage, random)
                                       : pack_fed(content);
 }

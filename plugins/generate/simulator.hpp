@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "dataformats/raw_event.hpp"
+#include "plugins/generate/pack_fed.hpp"
+#include "plugins/generate/random.hpp"
 #include "plugins/generate/readout.hpp"
 
 namespace stripunpack {
@@ -21,6 +23,9 @@ struct SimulatorConfig {
   float damage = 0;  ///< the share of FEDs
   bool frame_damage = true;
 };
+
+/// What one FED holds before any damage.
+FedContent simulate_content(const SimulatorConfig& config, std::uint64_t event, std::uint32_t fed_id, Random& random);
 
 /// The buffer of one FED. It depends on nothing but the arguments.
 std::vector<std::uint8_t> simulate_fed(const SimulatorConfig& config, std::uint64_t event, std::uint32_t fed_id);

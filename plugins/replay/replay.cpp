@@ -73,7 +73,7 @@ void Replay::finish(Report& report) {
   if (skipped_ != 0) report.add("damaged events skipped", skipped_);
   if (incomplete_ != 0) report.add("damaged events with FEDs lost", incomplete_);
   if (skipped_ + incomplete_ != 0) report.status = ExitStatus::file;
-  report.input_is_partial = has_thrown_ || skipped_ + incomplete_ != 0;
+  if (has_thrown_ || skipped_ + incomplete_ != 0) report.input_is_partial = true;
 }
 
 }  // namespace stripunpack

@@ -30,6 +30,7 @@ class Validate final : public Writer {
   }
 
   void write(Batch& batch) override {
+    events_ += batch.events.size();
     for (std::uint32_t event = 0; event < batch.events.size(); ++event) {
       for (Check& check : checks_) {
         const Comparison comparison = check.compare(batch, event);
@@ -43,6 +44,7 @@ class Validate final : public Writer {
   }
 
   void finish(Report& report) override {
+    if (events_ == 0 && !report.job_has_failed) throw ConfigError("there was no event to validate");
     for (const Check& check : checks_) report.add(check.what + " compared", check.values);
     report.add("differences", differences_);
     if (differences_ != 0) report.status = ExitStatus::difference;
@@ -76,6 +78,7 @@ class Validate final : public Writer {
   std::uint64_t most_shown_ = 10;
 
   std::vector<Check> checks_;
+  std::uint64_t events_ = 0;
   std::uint64_t differences_ = 0;
 };
 

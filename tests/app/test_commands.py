@@ -22,6 +22,11 @@ from helpers.paths import FORMATS, ROOT
         (["dump", "digis", "."], 3, "is a folder"),
         (["dump", "digis", ROOT / "LICENSE"], 3, "LICENSE"),
         (["dump", "module-digis", "a.raw"], 2, "modules need a cabling"),
+        (["validate", "a.raw", "--skip", 10], 2, "there was no event to validate"),
+        (["bench", "a.raw", "--cases", "cpu-cluster"], 2, "no case can run"),
+        (["dump", "digis", "missing.raw", "--summary", "a.raw"], 2, "a.raw exists and is no summary"),
+        (["generate", "b.raw", "--conditions", "./b.raw"], 2, "is also another output"),
+        (["generate", "b.raw", "--conditions", "c.h5", "--summary", "c.h5"], 2, "is also another output"),
         (["run", "missing.yaml"], 3, "missing.yaml"),
         (["bench", "a.raw", "--cases", "fastest"], 2, "no case has 'fastest'"),
     ],
@@ -38,6 +43,12 @@ def test_cuda_never_falls_back_and_auto_says_why_it_does(stripunpack, generated)
     command = ["dump", "status", generated / "events.raw"]
     assert "no GPU is usable" in stripunpack(*command, "--backend", "cuda", status=4, **hidden).stderr
     assert "the back end is cpu, because no GPU is usable" in stripunpack(*command, **hidden).stderr
+
+
+def test_a_job_that_cannot_start_replaces_the_summary_of_the_one_before(stripunpack, tmp_path, generated):
+    stripunpack("dump", "status", generated / "events.raw", "--summary", "s.json")
+    stripunpack("dump", "status", "missing.raw", "--summary", "s.json", status=3)
+    assert json.loads((tmp_path / "s.json").read_text())["exit_status"] == 3
 
 
 def test_help_comes_from_the_parameters(stripunpack):

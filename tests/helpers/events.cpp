@@ -70,9 +70,11 @@ void expect_same(const Digis& got, const Digis& expected) {
   expect_same_views(got.host(), expected.host());
 }
 
+void expect_same(const Status& got, const Status& expected) { expect_same_views(got.host(), expected.host()); }
+
 void expect_same(const Unpacked& got, const Unpacked& expected) {
   expect_same(got.digis, expected.digis);
-  expect_same_views(got.status.host(), expected.status.host());
+  expect_same(got.status, expected.status);
   if (expected.medians) expect_same_views(got.medians.value().host(), expected.medians->host());
 }
 

@@ -38,6 +38,7 @@ ConditionsTables uniform_tables(std::vector<Connection> connections, float noise
 void expect_same(const Unpacked& got, const Unpacked& expected);
 void expect_same(const Clusters& got, const Clusters& expected);
 void expect_same(const Digis& got, const Digis& expected);
+void expect_same(const Status& got, const Status& expected);
 
 /// Brings all products to the host.
 Unpacked fetch_all(Unpacked unpacked, const Stream& stream);

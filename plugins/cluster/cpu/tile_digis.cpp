@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <functional>
 
-#include "plugins/cluster/rules.hpp"
 #include "plugins/suppress/cpu/suppress_channel.hpp"
 
 namespace stripunpack::cpu {
@@ -67,24 +66,29 @@ void TileDigis::suppress(const Tile& tile, const Conditions& conditions, const S
 
 void TileDigis::remove_shots() {
   const auto apv_of = [&](std::uint32_t i) { return keys[i] / strips_per_apv; };
-  for (std::uint32_t first = 0; first + Shot::most_digis < count; ++first) {
-    if (apv_of(first) != apv_of(first + Shot::most_digis)) continue;
+  for (std::uint32_t first = 0; first + Shot::most_digis < count;) {
+    if (apv_of(first) != apv_of(first + Shot::most_digis)) {
+      ++first;
+      continue;
+    }
     std::uint32_t end = first + Shot::most_digis;
     while (end < count && apv_of(end) == apv_of(first)) ++end;
     const Shot shot = measure_shot(std::span(adcs).subspan(first, end - first));
-    if (shot.is_left_alone()) {
-      first = end - 1;
-      continue;
-    }
-    // At most 64 digis are left of the APV, so the search can simply go on.
-    std::uint32_t to = first;
-    for (std::uint32_t from = first; from < count; ++from) {
-      if (from < end && shot.removes(adcs[from])) continue;
-      keys[to] = keys[from];
-      adcs[to++] = from < end ? shot.cleaned(adcs[from]) : adcs[from];
-    }
-    count = to;
+    first = shot.is_left_alone() ? end : clean({first, end}, shot);
   }
+}
+
+std::uint32_t TileDigis::clean(Range apv, const Shot& shot) {
+  std::uint32_t to = apv.begin;
+  for (std::uint32_t from = apv.begin; from < apv.end; ++from) {
+    if (shot.removes(adcs[from])) continue;
+    keys[to] = keys[from];
+    adcs[to++] = shot.cleaned(adcs[from]);
+  }
+  std::copy(&keys[apv.end], &keys[count], &keys[to]);
+  std::copy(&adcs[apv.end], &adcs[count], &adcs[to]);
+  count -= apv.end - to;
+  return to;
 }
 
 }  // namespace stripunpack::cpu

@@ -7,7 +7,7 @@
 #include "dataformats/conditions.hpp"
 #include "dataformats/digis.hpp"
 #include "dataformats/raw_event.hpp"
-#include "plugins/suppress/suppress_config.hpp"
+#include "plugins/cluster/rules.hpp"
 #include "plugins/unpack/cpu/decode.hpp"
 
 namespace stripunpack::cpu {
@@ -28,6 +28,10 @@ struct TileDigis {
   /// Replaces the values of raw rows by what zero suppression keeps.
   void suppress(const Tile& tile, const Conditions& conditions, const SuppressConfig& config);
   void remove_shots();
+
+ private:
+  /// Returns where the next APV begins now.
+  std::uint32_t clean(Range apv, const Shot& shot);
 };
 
 }  // namespace stripunpack::cpu

@@ -6,39 +6,12 @@
 #include "plugins/generate/random.hpp"
 #include "plugins/generate/simulator.hpp"
 #include "plugins/unpack/cpu/decode.hpp"
+#include "tests/helpers/random_inputs.hpp"
 
 namespace stripunpack::testing {
 namespace {
 
 constexpr std::uint32_t feds = 12;
-
-ClusterConfig random_config(Random& random) {
-  const auto tenths = [&](std::uint32_t most) { return static_cast<float>(random.below(most)) / 10; };
-  const auto reach = [&] { return random.chance(0.1) ? random.below(256) : random.below(4); };
-  return {tenths(40),
-          tenths(60),
-          tenths(90),
-          reach(),
-          reach(),
-          reach(),
-          random.chance(0.5) ? 768 : random.below(40),
-          random.chance(0.5) ? 0 : tenths(30000),
-          random.chance(0.5),
-          random.chance(0.5),
-          {random.chance(0.5), random.chance(0.5), tenths(40), tenths(70)}};
-}
-
-/// Has partly cabled and bad modules, unusable gains, negative pedestals, and many bad strips.
-ConditionsTables rough_tables() {
-  Random random(3);
-  ConditionsTables tables = simulated::conditions(feds);
-  for (Connection& connection : tables.connections) connection.detid += random.chance(0.1) ? 1 << 21 : 0;
-  for (std::uint8_t& bad : tables.bad) bad = bad != 0 || random.chance(0.1) ? 1 : 0;
-  for (float& gain : tables.gain) gain = random.chance(0.03) ? 0 : gain;
-  for (std::uint16_t& pedestal : tables.pedestals) pedestal = random.chance(0.01) ? random.below(1024) : pedestal;
-  tables.bad_modules = {static_cast<std::uint32_t>(tables.connections[40].detid)};
-  return tables;
-}
 
 class Clustering : public Unpacking {
  protected:
@@ -54,7 +27,7 @@ class Clustering : public Unpacking {
   }
 
   void compare_random_events(int rounds) {
-    const Conditions conditions(rough_tables(), stream());
+    const Conditions conditions(rough_tables(feds), stream());
     Random random(5);
     std::uint32_t clusters = 0;
     for (int round = 0; round < rounds; ++round) {
@@ -94,6 +67,27 @@ TEST_P(Clustering, EveryOtherStripOfTheWholeDetectorBetweenTinyEvents) {
   const std::uint32_t few = cluster_like_reference(tiny, conditions);
   EXPECT_EQ(cluster_like_reference(raw_of({event}), conditions), 36392 * 128);
   EXPECT_EQ(cluster_like_reference(tiny, conditions), few);
+}
+
+TEST_P(Clustering, TheOrderOfTheFedsInAnEventDoesNotMatter) {
+  const Conditions conditions(rough_tables(feds), stream());
+  Random random(7);
+  const SimulatorConfig config{.feds = feds, .readout = std::nullopt, .damage = 0.3F};
+  RawEvent in_order = simulate_events(config, 0, 1, stream());
+  const Unpacked digis = unpack(in_order, {}, conditions.cabling());
+  Clusterizer clusterizer(backend(), {}, stream());
+  const Clusters clusters = fetched(clusterizer(in_order, conditions).clusters);
+  ASSERT_GT(clusters.host().shape.clusters, 0);
+
+  FedBuffers event;
+  for (std::uint32_t id = first_fed_id; id < first_fed_id + feds; ++id)
+    event.emplace_back(id, simulate_fed(config, 0, id));
+  for (int round = 0; round < 10; ++round) {
+    random.shuffle(event);
+    RawEvent shuffled = raw_of({event});
+    expect_same(unpack(shuffled, {}, conditions.cabling()), digis);
+    expect_same(fetched(clusterizer(shuffled, conditions).clusters), clusters);
+  }
 }
 
 using InstructionSets = Clustering;

@@ -143,6 +143,11 @@ TEST_P(Rules, ABadModuleGivesNothing) {
   EXPECT_EQ(cluster({{10, 50}, {800, 50}}), "800:50");
 }
 
+TEST_P(Rules, AShotThatFollowsOneWhichLostAllItsDigisIsCleanedToo) {
+  EXPECT_EQ(cluster(flat(0, 768, 254), {.remove_apv_shots = true}), "");
+  EXPECT_EQ(cluster(flat(63, 2 * 65, 40), {.remove_apv_shots = true}), "");
+}
+
 TEST_P(Rules, ShotsLoseTheirBaseline) {
   const ClusterConfig config{.remove_apv_shots = true};
   Hits hits = flat(128, 65, 40);

@@ -41,6 +41,9 @@ def dump(stripunpack, generated):
         "\ufeffCabling of run 1;;;\n;;;\nFED;Channel;DetId;Pair\n" + CLEAN.replace(" ", ";") + "\n\n",
         "# a comment\n" + CLEAN.replace("\n", " 2 more # words\n\n"),
         "".join(f'"{f}","{c}","{d:#x}","{p}"\n' for f, c, d, p in reversed(CABLING)),
+        "Run 381594 2024\nFED id,FED channel,det id,APV pair\n" + CLEAN.replace(" ", ".0,"),
+        ",fed,channel,detid,pair\n" + "".join(f"{c},{f},{c},{d},{p}\n" for f, c, d, p in CABLING),
+        ";fed;channel;detid;pair\n" + "".join(f";{f};{c};{d};{p}\n" for f, c, d, p in CABLING),
         "detid pair fed_id channel\n" + "".join(f"{d} {p} {f} {c}\n" for f, c, d, p in CABLING),
     ],
 )
@@ -58,6 +61,8 @@ def test_a_cabling_table_reads_the_same_however_it_was_saved(dump, tmp_path, tex
         ("49 0 999 0", "FED 49 is outside 50..489"),
         ("51 96 999 0", "channel 96 is outside 0..95"),
         ("51 0 999 3", "pair 3 is outside 0..2"),
+        ("#REF! 0 999 0", "the FED '#REF!' is not a whole number"),
+        (",51,0,999,0", "a cell is empty"),
         ("51 0 999", "the pair is missing"),
         ("51,,999,0", "the channel is missing"),
         ("51 0 3.69E+08 0", "the detid '3.69E+08' is not a whole number"),
@@ -78,9 +83,11 @@ def test_a_wrong_line_is_named(dump, tmp_path, line, message):
         ("c.bin", b"", "no cabled channel"),
         ("c.gz", gzip.compress(CLEAN.encode())[:-12], "cut short"),
         ("c.h5", (FORMATS / "conditions-1.h5").read_bytes()[:3000], "cut short"),
+        ("c.txt", b"5O O 369120277 0\n50 1 999 0", "line 1: the FED '5O'"),
+        ("c.txt", b"fed\tchannel\tdetid\tpair\tlength\n50\t0\t999\t\t1", "line 2: a cell is empty"),
         ("c.txt", b"nothing of use\n", "no line of `fed channel detid pair`"),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_a_damaged_file_is_refused(dump, tmp_path, name, content, message):
     (tmp_path / name).write_bytes(content)

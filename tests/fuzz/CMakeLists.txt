@@ -1,0 +1,14 @@
+# libFuzzer drives these functions in scripts/fuzz, and GoogleTest replays the corpus through them.
+add_library(stripunpack_fuzz_targets STATIC conditions.cpp event_files.cpp fed.cpp input.cpp)
+target_link_libraries(stripunpack_fuzz_targets
+  PUBLIC stripunpack_core
+  PRIVATE stripunpack_cluster stripunpack_generate stripunpack_import stripunpack_replay stripunpack_validate
+    hwy::hwy ZLIB::ZLIB)
+
+if(STRIPUNPACK_FUZZ)
+  add_executable(stripunpack_fuzz main.cpp)
+  target_link_libraries(stripunpack_fuzz PRIVATE stripunpack_fuzz_targets)
+  target_link_options(stripunpack_fuzz PRIVATE -fsanitize=fuzzer)
+else()
+  target_compile_options(stripunpack_fuzz_targets PRIVATE -O0)
+endif()
