@@ -4,7 +4,7 @@ project(stripunpack VERSION 0.1.0 LANGUAGES CXX)
 set(STRIPUNPACK_CUDA AUTO CACHE STRING "Build the cuda back end: ON, OFF, or AUTO for when nvcc is found")
 set(STRIPUNPACK_ROOT AUTO CACHE STRING "Read and write ROOT files: ON, OFF, or AUTO for when ROOT is found")
 option(STRIPUNPACK_TESTS "Build the tests" ON)
-option(STRIPUNPACK_SANITIZE "Build host code with ASan and UBSan" OFF)
+set(STRIPUNPACK_SANITIZE "" CACHE STRING "Sanitizers for host code, such as address,undefined or thread")
 option(STRIPUNPACK_FUZZ "Build the libFuzzer program; needs clang" OFF)
 
 include(cmake/toolchain.cmake)

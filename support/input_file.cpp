@@ -8,8 +8,6 @@
 #include <cerrno>
 #include <system_error>
 
-#include "support/errors.hpp"
-
 namespace stripunpack {
 
 // O_NONBLOCK keeps the opening of a named pipe from waiting for a writer.
@@ -40,7 +38,7 @@ void InputFile::read(std::uint64_t offset, std::span<std::uint8_t> bytes) const 
     const ssize_t got = ::pread(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
     if (got < 0 && errno == EINTR) continue;
     if (got < 0) fail(offset, "cannot read: " + std::generic_category().message(errno));
-    if (got == 0) fail(offset, "the file is cut short");
+    if (got == 0) throw CutFile(fmt::format("{}: offset {}: the file is cut short", path_, offset));
     bytes = bytes.subspan(static_cast<std::size_t>(got));
     offset += static_cast<std::uint64_t>(got);
   }

@@ -5,7 +5,15 @@
 #include <string>
 #include <string_view>
 
+#include "support/errors.hpp"
+
 namespace stripunpack {
+
+/// A read has met the end of the file. After a check of `has`, the file was cut while it was open.
+class CutFile : public FileError {
+ public:
+  using FileError::FileError;
+};
 
 /// A regular file that any number of threads read at offsets of their own. Every failure is a `FileError`.
 class InputFile {

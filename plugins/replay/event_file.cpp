@@ -7,6 +7,7 @@
 #include "plugins/replay/streamer_file.hpp"
 #include "plugins/replay/toy_file.hpp"
 #include "support/errors.hpp"
+#include "support/input_file.hpp"
 
 namespace stripunpack {
 namespace {
@@ -33,6 +34,8 @@ EventData StoredEvent::recover(std::span<std::uint8_t> room, EventId& whole_id) 
     EventData data = read(room);
     whole_id.event = data.long_number.value_or(id.event);
     return data;
+  } catch (const CutFile& error) {
+    return {.damage = error.what(), .is_lost = true, .is_cut = true};
   } catch (const FileError& error) {
     return {.damage = fmt::format("{}; event {} is skipped", error.what(), name_of(id)), .is_lost = true};
   }

@@ -27,6 +27,8 @@ struct EventData {
   std::string damage;
   /// Nothing of the event can be trusted. Without this, a damaged event has the FEDs that could be found.
   bool is_lost = false;
+  /// It is lost because the file was cut after the event had been found.
+  bool is_cut = false;
   /// The whole event number, where the event's id has only its low 32 bits and the data have the rest.
   std::optional<std::uint64_t> long_number;
 };

@@ -52,7 +52,9 @@ void Replay::load(const std::vector<StoredEvent>& events, Batch& batch) {
     auto own = gives_all_feds_ ? std::make_unique_for_overwrite<std::uint8_t[]>(event.bytes) : nullptr;
     EventId id;
     EventData data = event.recover(own ? std::span(own.get(), event.bytes) : builder.spare(), id);
-    if (!data.damage.empty() && (data.is_lost ? skipped_ : incomplete_)++ == 0) {
+    if (data.is_cut) {
+      if (cut_off_++ == 0) cut_ = data.damage;
+    } else if (!data.damage.empty() && (data.is_lost ? skipped_ : incomplete_)++ == 0) {
       log::error(data.damage + "; from here on this is only counted");
     }
     if (data.is_lost) continue;
@@ -70,6 +72,8 @@ void Replay::load(const std::vector<StoredEvent>& events, Batch& batch) {
 void Replay::finish(Report& report) {
   report.add("strip FED bytes", bytes_);
   if (repeats_ != 0) report.add("FEDs repeated in an event", repeats_);
+  if (cut_off_ != 0 && !has_thrown_) log::error(cut_);
+  skipped_ += cut_off_;
   if (skipped_ != 0) report.add("damaged events skipped", skipped_);
   if (incomplete_ != 0) report.add("damaged events with FEDs lost", incomplete_);
   if (skipped_ + incomplete_ != 0) report.status = ExitStatus::file;

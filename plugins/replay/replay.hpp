@@ -40,6 +40,9 @@ class Replay final : public Source {
   std::atomic<std::uint64_t> repeats_ = 0;
   std::atomic<std::uint64_t> skipped_ = 0;
   std::atomic<std::uint64_t> incomplete_ = 0;
+  /// Events lost to a file that was cut under us. The search for the next one reports that, unless these were the last.
+  std::atomic<std::uint64_t> cut_off_ = 0;
+  std::string cut_;
 };
 
 }  // namespace stripunpack

@@ -1,12 +1,12 @@
 """Each fault ends the job with one message and the right status, and leaves no output that looks complete."""
 
 import os
-import resource
 import signal
 import subprocess
 
 import h5py
 import pytest
+from helpers.limits import small_disk
 from helpers.paths import BUILD, PROGRAM
 
 ENDLESS = """
@@ -74,25 +74,26 @@ def test_a_closed_pipe(start, tmp_path):
 
 
 def test_a_file_that_cannot_grow(start, tmp_path):
-    status, error, _ = ending(start(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))))
+    status, error, _ = ending(start(preexec_fn=small_disk(1 << 20)))
     assert status == 3
     assert "out.h5" in error
     assert left_in(tmp_path) == set()
 
 
 @pytest.mark.parametrize("name", ["in.raw", "in.bin"])
-def test_an_input_that_is_cut_while_it_is_read(stripunpack, start, tmp_path, name):
+@pytest.mark.parametrize("whole_events", [100, 199])
+def test_an_input_that_is_cut_while_it_is_read(stripunpack, start, tmp_path, name, whole_events):
+    stripunpack("generate", f"whole-{name}", "--feds", 10, "--events", whole_events)
     stripunpack("generate", name, "--feds", 10, "--events", 200)
     job = start(ENDLESS.replace("{type: generate, feds: 4, events: 1000000000}", f"{{type: replay, files: {name}}}"))
     with (tmp_path / name).open("r+b") as file:
-        file.truncate((tmp_path / name).stat().st_size // 2)
+        file.truncate((tmp_path / f"whole-{name}").stat().st_size + 100)
     status, error, last_event = ending(job)
     assert status == 3
     assert f"{name}: offset" in error
-    assert last_event < 110
-    if "out.h5" in left_in(tmp_path):
-        with h5py.File(tmp_path / "out.h5") as file:
-            assert not file.attrs["complete"]
+    assert last_event == whole_events - 1
+    with h5py.File(tmp_path / "out.h5") as file:
+        assert not file.attrs["complete"]
 
 
 def test_a_cuda_error_in_mid_run(stripunpack, tmp_path, gpu):

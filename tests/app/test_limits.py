@@ -118,4 +118,4 @@ def test_the_headings_of_a_table(capped, tmp_path):
 
 def test_a_table_with_more_rows_than_the_detector_has_channels(capped, tmp_path):
     (tmp_path / "c.gz").write_bytes(gzip.compress(CABLING.encode() * 100_000) * 4096)
-    assert "line 2" in capped("conditions", "show", "c.gz", status=3).stderr
+    assert "42240 FED channels" in capped("conditions", "show", "c.gz", status=3).stderr

@@ -16,7 +16,8 @@ TEST(FuzzCorpus, ShowsNoFaultAndEachSeedIsRead) {
   const fs::path corpus = fs::canonical("/proc/self/exe").parent_path() / STRIPUNPACK_CORPUS;
   for (const Target& target : targets) {
     ASSERT_FALSE(fs::is_empty(corpus / target.name));
-    for (const fs::path path : fs::directory_iterator(corpus / target.name)) {
+    for (const fs::directory_entry& entry : fs::directory_iterator(corpus / target.name)) {
+      const fs::path& path = entry.path();
       SCOPED_TRACE(path.string());
       const InputFile file(path);
       Bytes bytes(file.size());

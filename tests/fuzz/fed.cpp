@@ -123,17 +123,23 @@ class InstructionSet {
 std::size_t decode_fed(Input input) {
   const Stream& stream = host_stream();
   static const Conditions conditions(testing::rough_tables(cabled_feds), stream);
+  static const auto fed_order = Cabling::in_fed_order(stream);
   const InstructionSet instruction_set(input.byte());
   const UnpackConfig reading = take_reading(input);
   ClusterConfig config = take_clustering(input);
   config.reading = {.reader = Reader::cluster, .apve_check = reading.apve_check, .legacy = reading.legacy};
   RawEvent raw = take_event(input);
 
-  Unpacked got = Unpacker(Backend::cpu, reading, stream)(raw, conditions.cabling());
-  Unpacked expected = Unpacker(Backend::reference, reading, stream)(raw, conditions.cabling());
+  // A FED without cabling is unpacked in FED order, which alone gives scope samples.
+  const bool is_cabled = !raw.host().fragment(0, first_fed_id + cabled_feds).is_present();
+  const auto cabling = is_cabled ? conditions.cabling() : fed_order;
+
+  Unpacked got = Unpacker(Backend::cpu, reading, stream)(raw, cabling);
+  Unpacked expected = Unpacker(Backend::reference, reading, stream)(raw, cabling);
   require_same(got.status.host(), expected.status.host());
   require_same(got.digis.host(), expected.digis.host());
   if (reading.medians) require_same(got.medians.value().host(), expected.medians.value().host());
+  if (!is_cabled) return expected.digis.host().shape.digis;
 
   Clusterizer cpu(Backend::cpu, config, stream);
   Clusterizer reference(Backend::reference, config, stream);

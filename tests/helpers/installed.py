@@ -36,7 +36,7 @@ def installed(tmp_path_factory):
     """The installed tree with the Python package over it, as in a wheel, moved after its installation."""
     if PREBUILT:
         return Path(PREBUILT, "stripunpack")
-    if "STRIPUNPACK_SANITIZE:BOOL=ON" in (BUILD / "CMakeCache.txt").read_text():
+    if "STRIPUNPACK_SANITIZE:STRING=\n" not in (BUILD / "CMakeCache.txt").read_text():
         pytest.skip("programs without sanitizers cannot load this build")
     first = tmp_path_factory.mktemp("first") / "prefix"
     check("cmake", "--install", BUILD, "--prefix", first)
