@@ -78,6 +78,7 @@ std::optional<Pool::Block> Pool::reuse(std::size_t bytes, Timeline& timeline) {
     const std::scoped_lock lock(own.mutex);
     ++own.requests;
     if (const auto block = take_from(own)) return block;
+    if (own.requests <= options_.unshared_requests) return std::nullopt;
   }
   for (Shelf& shelf : shelves_) {
     const std::scoped_lock lock(shelf.mutex);

@@ -35,6 +35,9 @@ struct PoolOptions {
   bool caching = true;
   /// A byte to fill each block with before it is handed out, which shows reads of memory that nothing wrote.
   std::optional<std::uint8_t> poison;
+  /// For this many requests a stream gets new blocks rather than those of other streams. Streams that stay then have
+  /// all they need after their warm-up, and not only when they first happen to be busy all at once.
+  std::uint64_t unshared_requests = 0;
 };
 
 struct PoolStatistics {

@@ -16,10 +16,12 @@ constexpr std::int64_t unlimited = std::numeric_limits<std::int64_t>::max();
 constexpr unsigned gpu_streams = 20;
 constexpr double gpu_batch_bytes = 8e6;
 constexpr double most_gpu_batch_events = 16;
+/// The blocks that a lane asks for in its first two or three batches.
+constexpr std::uint64_t warm_up_requests = 24;
 
 std::pair<Backend, Context> open_context(const Options& options) {
   const auto pool = [&](std::optional<std::size_t> mib) {
-    return PoolOptions{mib ? *mib << 20U : PoolOptions{}.limit, options.caching, options.poison};
+    return PoolOptions{mib ? *mib << 20U : PoolOptions{}.limit, options.caching, options.poison, warm_up_requests};
   };
   const ContextOptions on_cpu{std::nullopt, pool(options.host_memory_mib), pool(options.device_memory_mib)};
   ContextOptions on_gpu = on_cpu;

@@ -91,7 +91,7 @@ def test_an_input_that_is_cut_while_it_is_read(stripunpack, start, tmp_path, nam
     status, error, last_event = ending(job)
     assert status == 3
     assert f"{name}: offset" in error
-    assert last_event == whole_events - 1
+    assert whole_events - 10 <= last_event < whole_events  # the toy layout is searched 64 KiB ahead
     with h5py.File(tmp_path / "out.h5") as file:
         assert not file.attrs["complete"]
 

@@ -90,6 +90,16 @@ TEST_F(Pools, ADeviceBlockReturnsAtOnceToItsOwnStreamOnly) {
   EXPECT_EQ(ledger.blocks.size(), 2);
 }
 
+TEST_F(Pools, StreamsThatWarmUpInTurnNeedNothingNewWhenBusyAtOnce) {
+  open({.unshared_requests = 1});
+  on_device(1000, 0);
+  on_device(1000, 1);
+  EXPECT_EQ(ledger.blocks.size(), 2);
+  const auto own = on_device(1000, 0);
+  const auto borrowed = on_device(1000, 0);
+  EXPECT_EQ(ledger.blocks.size(), 2);
+}
+
 TEST_F(Pools, MemoryLevelsOffUnderALimitWhenSizesCrossClasses) {
   open({.limit = 100'000});
   for (std::size_t i = 0; i < 2000; ++i) on_device(1 + (i * 7919 % 90'000));
