@@ -15,7 +15,7 @@ namespace {
 constexpr std::int64_t unlimited = std::numeric_limits<std::int64_t>::max();
 constexpr unsigned gpu_streams = 20;
 constexpr double gpu_batch_bytes = 8e6;
-constexpr double most_gpu_batch_events = 16;
+constexpr double most_gpu_batch_events = 24;
 /// The blocks that a lane asks for in its first two or three batches.
 constexpr std::uint64_t warm_up_requests = 24;
 
@@ -56,7 +56,7 @@ void Options::declare(Parameters& parameters) {
                      "launches in flight; by default 20 on a GPU, else nearly two for each thread");
   parameters.integer("threads", threads, 1, 1024, "worker threads; by default one for each core");
   parameters.integer("events_per_launch", events_per_launch, 1, 4096,
-                     "events that share a stream, a copy and a launch; by default 8 MB of them on a GPU, else 1");
+                     "events that share a stream, a copy and a launch; by default up to 8 MB of them on a GPU, else 1");
   parameters.integer("skip", skip, 0, unlimited, "events to pass over at the start");
   parameters.integer("events", events, 0, unlimited, "the most events to process; by default all");
   parameters.text("summary", summary, "a file for the closing summary as JSON");
@@ -90,7 +90,7 @@ Resources open_resources(const Options& options) {
 }
 
 unsigned Batching::events_for(double bytes_per_event) const {
-  const double fitting = gpu_batch_bytes / std::max(bytes_per_event, 1.0);
+  const double fitting = gpu_batch_bytes / std::max(makers, 1U) / std::max(bytes_per_event, 1.0);
   return events_per_launch.value_or(static_cast<unsigned>(std::clamp(fitting, 1.0, most_gpu_batch_events)));
 }
 

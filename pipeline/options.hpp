@@ -38,6 +38,8 @@ struct Batching {
   /// Empty on a GPU by default. Then a batch is made large enough for its copy to run at nearly the speed of the bus,
   /// and no larger, so that the memory in use does not grow with the events.
   std::optional<unsigned> events_per_launch;
+  /// The modules that make products. Each takes memory in proportion to the batch, so they divide its default size.
+  unsigned makers = 0;
 
   unsigned events_for(double bytes_per_event) const;
 };

@@ -85,7 +85,10 @@ Pipeline::Pipeline(Config config, Registry& registry)
   std::set<std::size_t> host_products;
   for (Member& member : members_) {
     Job job(member.section, options_, resources_, ledger, conditions);
+    const std::size_t products_before = ledger.products.size();
     member.component->start(job);
+    if (as<Producer>(member.component) != nullptr && ledger.products.size() != products_before)
+      ++resources_.batching.makers;
     member.needs = job.needs();
     for (const Need& need : member.needs) {
       if (need.place == Place::host) host_products.insert(need.index);

@@ -137,7 +137,8 @@ TEST_P(Pipelines, AProductOfAPluginOutlivesItsPipeline) {
 
 TEST(Batching, FollowsTheBytesUnlessACountIsGiven) {
   EXPECT_EQ(Batching{}.events_for(1e6), 8);
-  EXPECT_EQ(Batching{}.events_for(0), 16);
+  EXPECT_EQ(Batching{}.events_for(0), 24);
+  EXPECT_EQ(Batching{.makers = 2}.events_for(1e6), 4);
   EXPECT_EQ(Batching{}.events_for(21e6), 1);
   EXPECT_EQ(Batching{3}.events_for(21e6), 3);
 }
