@@ -1,3 +1,4 @@
+#include <csignal>
 #include <vector>
 
 #include "app/commands.hpp"
@@ -39,6 +40,8 @@ ExitStatus run_program(std::span<char*> arguments) {
 
 int main(int count, char** arguments) {
   using namespace stripunpack;
+  // A closed pipe, or a file past the size limit, becomes an error of the write.
+  for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_IGN);
   try {
     return static_cast<int>(run_program({arguments, static_cast<std::size_t>(count)}));
   } catch (const Error& error) {

@@ -16,7 +16,6 @@ void catch_signals() {
   once.sa_handler = [](int signal) { caught = signal; };
   once.sa_flags = SA_RESETHAND | SA_RESTART;
   for (const int signal : {SIGINT, SIGTERM}) ::sigaction(signal, &once, nullptr);
-  for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_IGN);
 }
 
 void throw_if_interrupted() {

@@ -10,8 +10,8 @@ class Interrupted : public Error {
   using Error::Error;
 };
 
-/// From now on SIGINT and SIGTERM only make `throw_if_interrupted` throw, and a second one ends the process at once. A
-/// closed pipe, or a file past the size limit, becomes an error of the write. Only a program may call this.
+/// From now on SIGINT and SIGTERM only make `throw_if_interrupted` throw, and a second one ends the process at once.
+/// Only a program may call this.
 void catch_signals();
 
 void throw_if_interrupted();

@@ -53,8 +53,9 @@ def test_an_existing_file_needs_force_and_an_input_is_never_replaced(stripunpack
     (tmp_path / "list").write_text("in\n")
     (tmp_path / "soft").symlink_to("in")
     os.link(tmp_path / "in", tmp_path / "hard")
-    for arguments in ["in ./in", "in soft", "in hard", "@list in", "@list list", "in new --summary in"]:
+    for arguments in ["in ./in", "in soft", "in hard", "@list in", "@list list"]:
         assert "is also an input" in stripunpack("convert", *arguments.split(), "--force", status=2).stderr
+    assert "is no summary" in stripunpack("convert", "in", "new", "--summary", "in", "--force", status=2).stderr
     assert "is also an input" in stripunpack("report", "in", "-o", "in", "--force", status=2).stderr
     assert (tmp_path / "in").read_bytes() == frd(EVENTS, 3)
 
