@@ -4,8 +4,6 @@
 #include <bit>
 #include <cstring>
 
-#include "support/bytes.hpp"
-
 namespace stripunpack::flatten {
 namespace {
 
@@ -51,18 +49,39 @@ std::uint32_t end_events(ResultTable& table, std::uint32_t events, EndOf end_of)
   return table.rows() - before;
 }
 
-/// The amplitudes of a narrow cluster fit into one word.
-constexpr std::uint32_t narrow = sizeof(std::uint64_t);
-
-/// The sum of up to 8 amplitudes, and their sum weighted by place. It needs no branch, unlike a loop over so few: each
-/// product gathers a sum of four 16-bit lanes in the highest.
-std::pair<std::uint32_t, std::uint32_t> charge_and_moment(std::uint64_t amplitudes) {
-  constexpr std::uint64_t low_bytes = 0x00FF00FF00FF00FF;
-  constexpr std::uint64_t ones = 0x0001000100010001;
-  constexpr std::uint64_t even_places = 0x0000000200040006;
-  const std::uint64_t odd = amplitudes >> 8U & low_bytes;
-  const std::uint64_t pairs = (amplitudes & low_bytes) + odd;
-  return {pairs * ones >> 48U, ((pairs * even_places) + (odd * ones)) >> 48U};
+/// Each cluster's sum of amplitudes, and their sum weighted by place. A loop over a cluster's few amplitudes would end
+/// in a mispredicted branch, so both are differences of running sums, which may wrap.
+void sum_amplitudes(const ClustersView& clusters, std::span<std::uint32_t> charges, std::span<float> moments) {
+  struct Sums {
+    std::uint32_t of_amplitudes;
+    std::uint32_t of_sums;
+  };
+  constexpr std::size_t clusters_in_cache = 512;
+  const std::uint32_t* const offsets = clusters.amplitude_offsets.data();
+  std::vector<Sums> before;
+  for (std::size_t first = 0; first < charges.size(); first += clusters_in_cache) {
+    const std::size_t end = std::min(first + clusters_in_cache, charges.size());
+    const std::uint32_t base = offsets[first];
+    const std::span amplitudes(clusters.amplitudes.data() + base, offsets[end] - base);
+    before.resize(std::max(before.size(), amplitudes.size() + 1));
+    Sums running{};
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < amplitudes.size(); ++i) {
+      running.of_amplitudes += amplitudes[i];
+      running.of_sums += running.of_amplitudes;
+      before[i + 1] = running;
+    }
+    Sums from{};
+    std::uint32_t begin = base;
+    for (std::size_t i = first; i < end; ++i) {
+      const std::uint32_t next = offsets[i + 1];
+      const Sums to = before[next - base];
+      charges[i] = to.of_amplitudes - from.of_amplitudes;
+      moments[i] = static_cast<float>(((next - begin) * to.of_amplitudes) - (to.of_sums - from.of_sums));
+      from = to;
+      begin = next;
+    }
+  }
 }
 
 /// Calls `visit(fed_id)` for each FED that has, or has a channel with, any reason but `ok`. Few have.
@@ -110,33 +129,14 @@ void clusters(const ClustersView& clusters, ResultTable& table) {
   const auto size = grow<std::uint16_t>(table, "size", count);
   for (std::size_t i = 0; i < count; ++i) size[i] = offsets[i + 1] - offsets[i];
 
-  // What `ClustersView` computes for one cluster, in passes without branches: as if all were narrow, and then the rest.
+  // What `ClustersView` computes for one cluster, in passes without branches.
   const auto charge = grow<std::uint32_t>(table, "charge", count);
   const auto barycenter = grow<float>(table, "barycenter", count);
-  const std::span<const std::uint8_t> adcs = clusters.amplitudes;
-  std::size_t loadable = count;
-  while (loadable > 0 && offsets[loadable - 1] + narrow > adcs.size()) --loadable;
-  std::vector<std::uint32_t> others(count + 1);
-  std::size_t other_count = 0;
-  for (std::size_t i = 0; i < loadable; ++i) {
-    const std::uint32_t width = size[i];
-    const auto [sum, moment] =
-        charge_and_moment(load<std::uint64_t>(adcs, offsets[i]) & (~std::uint64_t{0} >> (8 * (narrow - width) % 64)));
-    charge[i] = sum;
-    barycenter[i] = static_cast<float>(moment);
-    others[other_count] = i;
-    other_count += width > narrow ? 1 : 0;
-  }
+  sum_amplitudes(clusters, charge, barycenter);
   const std::uint16_t* const first = clusters.first_strip.data();
-  for (std::size_t i = 0; i < loadable; ++i)
+  for (std::size_t i = 0; i < count; ++i)
     barycenter[i] =
         static_cast<float>(first[i]) + (barycenter[i] / static_cast<float>(static_cast<int>(charge[i]))) + 0.5F;
-  for (std::size_t i = loadable; i < count; ++i) others[other_count++] = i;
-  for (const std::uint32_t i : std::span(others).first(other_count)) {
-    const float center = clusters.barycenter(i);
-    charge[i] = clusters.charge(i);
-    barycenter[i] = center;
-  }
 }
 
 void amplitudes(const ClustersView& clusters, ResultTable& table) {
