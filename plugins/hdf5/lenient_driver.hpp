@@ -26,8 +26,9 @@ inline herr_t use(hid_t access) {
     return found;
   }();
   static constexpr auto note = [](herr_t result) {
-    if (result < 0 && noted_error == 0) noted_error = errno == 0 ? EIO : errno;
-    return herr_t{0};
+    if (result >= 0) return result;
+    if (noted_error == 0) noted_error = errno == 0 ? EIO : errno;
+    return H5Eclear2(H5E_DEFAULT);  // the library's messages would leak when the thread ends
   };
   static const hid_t driver = [] {
     H5FD_class_t lenient = plain;
