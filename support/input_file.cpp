@@ -38,14 +38,16 @@ void InputFile::read(std::uint64_t offset, std::span<std::uint8_t> bytes) const 
     const ssize_t got = ::pread(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
     if (got < 0 && errno == EINTR) continue;
     if (got < 0) fail(offset, "cannot read: " + std::generic_category().message(errno));
-    if (got == 0) throw CutFile(fmt::format("{}: offset {}: the file is cut short", path_, offset));
+    if (got == 0) throw CutFile(describe(offset, "the file is cut short"));
     bytes = bytes.subspan(static_cast<std::size_t>(got));
     offset += static_cast<std::uint64_t>(got);
   }
 }
 
-void InputFile::fail(std::uint64_t offset, std::string_view cause) const {
-  throw FileError(fmt::format("{}: offset {}: {}", path_, offset, cause));
+void InputFile::fail(std::uint64_t offset, std::string_view cause) const { throw FileError(describe(offset, cause)); }
+
+std::string InputFile::describe(std::uint64_t offset, std::string_view cause) const {
+  return fmt::format("{}: offset {}: {}", path_, offset, cause);
 }
 
 }  // namespace stripunpack

@@ -44,6 +44,8 @@ class InputFile {
   [[noreturn]] void fail(std::uint64_t offset, std::string_view cause) const;
 
  private:
+  std::string describe(std::uint64_t offset, std::string_view cause) const;
+
   std::string path_;
   int descriptor_;
   std::uint64_t size_ = 0;
