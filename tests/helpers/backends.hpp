@@ -10,6 +10,12 @@
 
 namespace stripunpack::testing {
 
+template <class Product>
+Product brought_to_host(Product product, const Stream& stream) {
+  product.fetch(stream);
+  return product;
+}
+
 /// A test with a context and a stream for one back end. For `cuda` without a GPU it is skipped, or fails under
 /// STRIPUNPACK_REQUIRE_GPU=1.
 ///
@@ -23,11 +29,9 @@ class WithContext : public ::testing::Test {
   const Context& context() const { return *context_; }
   const Stream& stream() const { return *stream_; }
 
-  /// The product, brought to the host.
   template <class Product>
   Product fetched(Product product) const {
-    product.fetch(stream());
-    return product;
+    return brought_to_host(std::move(product), stream());
   }
 
  private:

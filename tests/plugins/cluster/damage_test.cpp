@@ -75,21 +75,17 @@ void compare_round(std::uint64_t round, Backend backend, const Conditions& condi
   ClusterConfig config = random_config(random);
   config.reading = {.reader = Reader::cluster, .apve_check = reading.apve_check, .legacy = reading.legacy};
   RawEvent raw = gather_events(damaged_events(random), 0, events_per_round, stream);
-  const auto fetched = [&](auto product) {
-    product.fetch(stream);
-    return product;
-  };
 
   Clusterizer tested(backend, config, stream);
   Clusterizer reference(Backend::reference, config, stream);
   Unpacked got = Unpacker(backend, reading, stream)(raw, conditions.cabling());
   Unpacked expected = Unpacker(Backend::reference, reading, stream)(raw, conditions.cabling());
-  expect_same(fetched(tested(got.digis, conditions)), reference(expected.digis, conditions));
+  expect_same(brought_to_host(tested(got.digis, conditions), stream), reference(expected.digis, conditions));
   expect_same(fetch_all(got, stream), expected);
   const Clustered got_from_raw = tested(raw, conditions);
   const Clustered expected_from_raw = reference(raw, conditions);
-  expect_same(fetched(got_from_raw.clusters), expected_from_raw.clusters);
-  expect_same(fetched(got_from_raw.status), expected_from_raw.status);
+  expect_same(brought_to_host(got_from_raw.clusters, stream), expected_from_raw.clusters);
+  expect_same(brought_to_host(got_from_raw.status, stream), expected_from_raw.status);
 
   totals.feds += feds_per_round;
   totals.dropped_feds += std::ranges::count_if(expected.status.host().feds, is_drop);
