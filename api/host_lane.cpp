@@ -13,6 +13,8 @@ class HeldTimeline final : public Timeline {
   CUstream_st* stream_;
 };
 
+/// It has no `Bus`: the host's streams get plain copies, and the one thread that fetches for all calls has no time to
+/// widen offsets.
 Stream with_timeline(const Stream& pools, std::shared_ptr<Timeline> timeline) {
   return {std::move(timeline), pools.pool(Place::host), pools.pool(Place::device)};
 }

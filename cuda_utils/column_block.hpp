@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "cuda_utils/column.hpp"
-#include "cuda_utils/copy.hpp"
 #include "cuda_utils/memory.hpp"
 
 namespace stripunpack {
@@ -33,6 +32,7 @@ class ColumnBlock {
   }
 
   const View& view() const { return view_; }
+  bool is_from(const Pool& pool) const { return block_.get_deleter().pool.get() == &pool; }
 
   /// Shortens the columns where they are, for a block that was sized by a bound.
   void shrink(const Shape& shape) {
@@ -75,34 +75,5 @@ template <class View>
 using HostBlock = ColumnBlock<View, Place::host>;
 template <class View>
 using DeviceBlock = ColumnBlock<View, Place::device>;
-
-/// Queues a copy on the device. It takes one transfer, unless a column before the last has been shortened.
-template <class View>
-DeviceBlock<View> upload(const HostBlock<View>& host, const Stream& stream) {
-  DeviceBlock<View> device(host.view().shape, stream);
-  const auto from = host.extents();
-  const auto to = device.extents();
-  for (std::size_t first = 0, last = 0; first < from.size(); first = ++last) {
-    const auto adjoins = [&](std::size_t i) {
-      return from[i].data() - from[first].data() == to[i].data() - to[first].data();
-    };
-    while (last + 1 < from.size() && adjoins(last + 1)) ++last;
-    const std::size_t bytes = static_cast<std::size_t>(to[last].data() - to[first].data()) + to[last].size();
-    upload(DeviceSpan<std::byte>{to[first].data(), bytes}, {from[first].data(), bytes}, bytes, stream);
-  }
-  return device;
-}
-
-/// Queues a copy, on the host, of as much of each column as `shape` says is used.
-template <class View>
-HostBlock<View> download(const DeviceBlock<View>& device, const typename View::Shape& shape, const Stream& stream) {
-  HostBlock<View> host(shape, stream);
-  const auto from = device.extents();
-  const auto to = host.extents();
-  for (std::size_t i = 0; i < from.size(); ++i) {
-    download(to[i], DeviceSpan<std::byte>{from[i].data(), from[i].size()}, to[i].size(), stream);
-  }
-  return host;
-}
 
 }  // namespace stripunpack

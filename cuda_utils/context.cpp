@@ -3,6 +3,7 @@
 #include <cstring>
 #include <new>
 
+#include "cuda_utils/bus.hpp"
 #include "cuda_utils/gpu.hpp"
 #include "support/errors.hpp"
 
@@ -35,6 +36,7 @@ Context::Context(const ContextOptions& options) : device_(options.device) {
     device_name_ = gpu::open(*device_);
     host_pool_ = std::make_shared<Pool>(gpu::make_upstream(*device_, Place::host), options.host_pool);
     device_pool_ = std::make_shared<Pool>(gpu::make_upstream(*device_, Place::device), options.device_pool);
+    bus_ = std::make_shared<Bus>();
   } else {
     throw DeviceError("no GPU is usable: this program was built without CUDA");
   }
@@ -42,7 +44,7 @@ Context::Context(const ContextOptions& options) : device_(options.device) {
 
 Stream Context::make_stream() const {
   if constexpr (with_cuda) {
-    if (device_) return {gpu::make_stream(*device_), host_pool_, device_pool_};
+    if (device_) return {gpu::make_stream(*device_), host_pool_, device_pool_, bus_};
   }
   return {std::make_shared<Timeline>(), host_pool_, nullptr};
 }

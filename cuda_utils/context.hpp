@@ -33,6 +33,7 @@ class Context {
   std::string device_name_;
   std::shared_ptr<Pool> host_pool_;
   std::shared_ptr<Pool> device_pool_;
+  std::shared_ptr<Bus> bus_;
 };
 
 }  // namespace stripunpack

@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "cuda_utils/column_block.hpp"
+#include "cuda_utils/block_transfer.hpp"
 
 namespace stripunpack {
 
@@ -55,7 +55,10 @@ class Mirrored {
 
   /// Takes the next step of a fetch. Call it each time that the stream has finished.
   void continue_fetch(const Stream& stream) {
-    if (fetch_ == Fetch::copying) fetch_ = Fetch::arrived;
+    if (fetch_ == Fetch::copying) {
+      host_ = {download_, &download_->finish()};
+      fetch_ = Fetch::arrived;
+    }
     if constexpr (SizedByBound<View>) {
       if (fetch_ == Fetch::counting) fetch_columns(device_->view().fitted(totals_.get()), stream);
     }
@@ -70,13 +73,14 @@ class Mirrored {
   enum class Fetch : std::uint8_t { not_asked, counting, copying, arrived };
 
   void fetch_columns(const View::Shape& shape, const Stream& stream) {
-    host_ = std::make_shared<HostBlock<View>>(download(*device_, shape, stream));
+    download_ = std::make_shared<Download<View>>(*device_, shape, stream);
     fetch_ = Fetch::copying;
   }
 
   std::shared_ptr<const HostBlock<View>> host_;
   std::shared_ptr<const DeviceBlock<View>> device_;
   std::shared_ptr<std::uint32_t[]> totals_;
+  std::shared_ptr<Download<View>> download_;
   Fetch fetch_ = Fetch::arrived;
 };
 

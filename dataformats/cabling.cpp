@@ -8,6 +8,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "cuda_utils/block_transfer.hpp"
+
 namespace stripunpack {
 namespace {
 

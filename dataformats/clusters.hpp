@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -35,6 +36,9 @@ struct ClustersView {
     visit(amplitude_offsets, std::size_t{shape.clusters} + 1);
     visit(amplitudes, shape.amplitudes);
   }
+  /// A module has no more clusters, and a cluster no more amplitudes, than a module has strips.
+  static_assert(max_strips_per_module <= NarrowedOffsets::largest_step);
+  std::array<Column<std::uint32_t>, 2> slow_offsets() const { return {module_offsets, amplitude_offsets}; }
   Column<std::uint32_t> totals() const { return counts; }
   Shape fitted(const std::uint32_t* totals) const { return {shape.events, shape.modules, totals[0], totals[1]}; }
 

@@ -7,9 +7,7 @@
 #include <functional>
 #include <stdexcept>
 
-#ifdef __x86_64__
-#include <emmintrin.h>
-#endif
+#include "support/past_cache.hpp"
 
 namespace stripunpack {
 namespace {
@@ -20,33 +18,6 @@ RawEventView::Shape checked_shape(std::size_t events, std::size_t bytes) {
                                   events, bytes, RawEventBuilder::max_events, RawEventBuilder::max_bytes));
   }
   return {static_cast<std::uint32_t>(events), round_up<std::uint32_t>(bytes, RawEventView::load_bytes), 0};
-}
-
-/// Copies bytes that only the GPU will read. Non-temporal stores spare the memory bus the reading of the old lines.
-/// `to` is aligned to 8 bytes.
-void copy_past_cache(std::span<const std::uint8_t> from, std::uint8_t* to) {
-  std::size_t done = 0;
-#ifdef __x86_64__
-  const auto copy_word = [&] {
-    long long word = 0;
-    std::memcpy(&word, &from[done], sizeof word);
-    _mm_stream_si64(reinterpret_cast<long long*>(to + done), word);
-    done += sizeof word;
-  };
-  if (reinterpret_cast<std::uintptr_t>(to) % sizeof(__m128i) != 0 && from.size() >= 8) copy_word();
-  for (; done + sizeof(__m128i) <= from.size(); done += sizeof(__m128i)) {
-    _mm_stream_si128(reinterpret_cast<__m128i*>(to + done),
-                     _mm_loadu_si128(reinterpret_cast<const __m128i*>(&from[done])));
-  }
-  if (done + 8 <= from.size()) copy_word();
-#endif
-  std::ranges::copy(from.subspan(done), to + done);
-}
-
-void finish_copies() {
-#ifdef __x86_64__
-  _mm_sfence();
-#endif
 }
 
 }  // namespace
@@ -83,7 +54,7 @@ void RawEventBuilder::add(std::int64_t fed_id, std::span<const std::uint8_t> buf
 }
 
 RawEvent RawEventBuilder::finish() && {
-  finish_copies();
+  finish_copies_past_cache();
   used_.bytes = round_up(used_.bytes, RawEventView::load_bytes);
   block_.shrink(used_);
   return RawEvent(std::move(block_));

@@ -1,0 +1,52 @@
+#include <utility>
+
+#include "cuda_utils/bus.hpp"
+#include "cuda_utils/copy.hpp"
+#include "cuda_utils/launch.cuh"
+
+namespace stripunpack {
+namespace {
+
+// Together they keep 128 kB of loads in flight, which fills the bus.
+constexpr unsigned blocks = 8;
+constexpr unsigned block_threads = 256;
+constexpr unsigned loads_per_thread = 4;
+
+__global__ void pull_kernel(std::byte* to, const std::byte* from, std::size_t bytes) {
+  constexpr std::size_t threads = blocks * block_threads;
+  const std::size_t thread = (blockIdx.x * block_threads) + threadIdx.x;
+  const std::size_t chunks = bytes / sizeof(uint4);
+  for (std::size_t first = thread; first < chunks; first += loads_per_thread * threads) {
+    uint4 loaded[loads_per_thread];
+#pragma unroll
+    for (std::size_t i = 0, chunk = first; i < loads_per_thread; ++i, chunk += threads) {
+      if (chunk < chunks) loaded[i] = reinterpret_cast<const uint4*>(from)[chunk];
+    }
+#pragma unroll
+    for (std::size_t i = 0, chunk = first; i < loads_per_thread; ++i, chunk += threads) {
+      if (chunk < chunks) reinterpret_cast<uint4*>(to)[chunk] = loaded[i];
+    }
+  }
+  if (const std::size_t rest = (chunks * sizeof(uint4)) + thread; rest < bytes) to[rest] = from[rest];
+}
+
+}  // namespace
+
+bool Bus::takes_kernel(std::size_t bytes, const Stream& stream) {
+  const std::scoped_lock lock(mutex_);
+  const std::uint64_t turn = uploads_++;
+  const Upload oldest = std::exchange(latest_[turn % backlog], {stream.timeline(), stream.timeline()->take_ticket()});
+  const std::shared_ptr<Timeline> timeline = oldest.timeline.lock();
+  const bool has_backlog = timeline && !timeline->has_passed(oldest.ticket);
+  return has_backlog && turn >= engine_only_until_ && (bytes < large_bytes || turn % 2 == 1);
+}
+
+void Bus::upload(DeviceSpan<std::byte> to, const std::byte* from, const Stream& stream) {
+  if (takes_kernel(to.size, stream)) {
+    launch(pull_kernel, {blocks, block_threads}, stream, to.data, from, to.size);
+  } else {
+    stripunpack::upload(to, {from, to.size}, to.size, stream);
+  }
+}
+
+}  // namespace stripunpack
