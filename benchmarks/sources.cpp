@@ -20,10 +20,10 @@ void RotatingSource::start(Job& job) {
   }
 }
 
-Source::Claim RotatingSource::claim(std::uint64_t most) {
+Source::Claim RotatingSource::claim(Quota most) {
   // Only whole batches are staged.
   const std::uint64_t first = delivered_ % rotation_events_;
-  const std::uint64_t count = std::min(most, events_each_ - (first % events_each_));
+  const std::uint64_t count = std::min(most.events, events_each_ - (first % events_each_));
   const auto load = [this, first, count, index = std::exchange(delivered_, delivered_ + count)](Batch& batch) {
     for (std::uint64_t i = 0; i < count; ++i) batch.events.push_back({.index = index + i, .event = first + i});
     if (is_staged_ && count == events_each_) {

@@ -14,7 +14,7 @@ class RotatingSource final : public Source {
   RotatingSource(const Workload& work, bool is_staged) : work_(work), is_staged_(is_staged) {}
 
   void start(Job& job) override;
-  Claim claim(std::uint64_t most) override;
+  Claim claim(Quota most) override;
 
  private:
   const Workload& work_;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <memory>
 
 #include "pipeline/batch.hpp"
@@ -36,9 +37,15 @@ class Source : public Component {
     std::uint64_t bytes = 0;
   };
 
-  /// Takes up to `most` events of one run. If the input is damaged, the events before the damage are claimed first, and
-  /// the next call throws.
-  virtual Claim claim(std::uint64_t most) = 0;
+  struct Quota {
+    std::uint64_t events;
+    /// It matters where events grow from one claim to the next. A single event may be larger.
+    std::uint64_t bytes = std::numeric_limits<std::uint64_t>::max();
+  };
+
+  /// Takes events of one run, within the quota. If the input is damaged, the events before the damage are claimed
+  /// first, and the next call throws.
+  virtual Claim claim(Quota most) = 0;
 };
 
 /// Works on one batch at a time. Each stream has its own instances, so a module needs no locks.

@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::int64_t unlimited = std::numeric_limits<std::int64_t>::max();
 constexpr unsigned gpu_streams = 20;
-constexpr double gpu_batch_bytes = 8e6;
+constexpr std::uint64_t gpu_batch_bytes = 8'000'000;
 constexpr double most_gpu_batch_events = 24;
 /// The blocks that a lane asks for in its first two or three batches.
 constexpr std::uint64_t warm_up_requests = 24;
@@ -89,8 +89,12 @@ Resources open_resources(const Options& options) {
           {on_gpu ? options.events_per_launch : options.events_per_launch.value_or(1)}};
 }
 
+std::uint64_t Batching::most_bytes() const {
+  return events_per_launch ? unlimited : gpu_batch_bytes / std::max(makers, 1U);
+}
+
 unsigned Batching::events_for(double bytes_per_event) const {
-  const double fitting = gpu_batch_bytes / std::max(makers, 1U) / std::max(bytes_per_event, 1.0);
+  const double fitting = static_cast<double>(most_bytes()) / std::max(bytes_per_event, 1.0);
   return events_per_launch.value_or(static_cast<unsigned>(std::clamp(fitting, 1.0, most_gpu_batch_events)));
 }
 

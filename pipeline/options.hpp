@@ -41,6 +41,7 @@ struct Batching {
   /// The modules that make products. Each takes memory in proportion to the batch, so they divide its default size.
   unsigned makers = 0;
 
+  std::uint64_t most_bytes() const;
   unsigned events_for(double bytes_per_event) const;
 };
 

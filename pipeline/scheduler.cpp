@@ -71,9 +71,9 @@ class Scheduler {
     if (claim.events != 0) advance(lane, [&] { lane.load(claim); });
   }
 
-  Source::Claim claim_up_to(std::uint64_t events) const {
+  Source::Claim claim_up_to(Source::Quota most) const {
     schedule_.before_claim();
-    return schedule_.source->claim(events);
+    return schedule_.source->claim(most);
   }
 
   Source::Claim claim_for(Lane& lane) {
@@ -83,9 +83,9 @@ class Scheduler {
     Source::Claim claim;
     try {
       for (std::uint64_t taken = 1; to_skip_ != 0 && taken != 0; to_skip_ -= taken) {
-        taken = claim_up_to(std::min(to_skip_, max_skip_step)).events;
+        taken = claim_up_to({std::min(to_skip_, max_skip_step)}).events;
       }
-      if (to_skip_ == 0) claim = claim_up_to(std::min(to_claim_, batch_events_));
+      if (to_skip_ == 0) claim = claim_up_to({std::min(to_claim_, batch_events_), schedule_.batching.most_bytes()});
     } catch (...) {
       record_failure(lane);
     }

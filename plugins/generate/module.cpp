@@ -48,12 +48,12 @@ class Generate final : public Source {
 
   void start(Job& job) override { raw_ = job.produces<RawEvent>(); }
 
-  Claim claim(std::uint64_t most) override {
+  Claim claim(Quota most) override {
     // Half of the limit of a batch leaves room for the error of the estimate.
     const std::uint64_t event_bytes = estimate_event_bytes(config_);
     const std::uint64_t fitting = RawEventBuilder::max_bytes / 2 / event_bytes;
     const std::uint64_t first = made_;
-    const auto count = static_cast<std::uint32_t>(std::min({most, fitting, events_ - made_}));
+    const auto count = static_cast<std::uint32_t>(std::min({most.events, fitting, events_ - made_}));
     made_ += count;
     return {count,
             [this, first, count](Batch& batch) {

@@ -27,24 +27,25 @@ const StoredEvent* Replay::peek() {
   return next_ ? &*next_ : nullptr;
 }
 
-Source::Claim Replay::claim(std::uint64_t most) {
+Source::Claim Replay::claim(Quota most) {
   std::vector<StoredEvent> events;
   std::size_t bytes = 0;
-  while (events.size() < most) {
+  most.bytes = std::min<std::uint64_t>(most.bytes, RawEventBuilder::max_bytes);
+  while (events.size() < most.events) {
     const StoredEvent* event = peek();
     if (event == nullptr) break;
-    bytes += RawEventBuilder::room_for(event->bytes);
-    if (!events.empty() && (event->id.run != events.front().id.run || bytes > RawEventBuilder::max_bytes)) break;
+    const std::size_t room = RawEventBuilder::room_for(event->bytes);
+    if (!events.empty() && (event->id.run != events.front().id.run || bytes + room > most.bytes)) break;
+    bytes += room;
     events.push_back(*std::exchange(next_, std::nullopt));
   }
   has_thrown_ = events.empty() && failure_;
   if (has_thrown_) std::rethrow_exception(failure_);
-  return {events.size(), [this, events = std::move(events)](Batch& batch) { load(events, batch); }, bytes};
+  return {events.size(), [this, events = std::move(events), bytes](Batch& batch) { load(events, bytes, batch); },
+          bytes};
 }
 
-void Replay::load(const std::vector<StoredEvent>& events, Batch& batch) {
-  std::size_t room = 0;
-  for (const StoredEvent& event : events) room += RawEventBuilder::room_for(event.bytes);
+void Replay::load(const std::vector<StoredEvent>& events, std::size_t room, Batch& batch) {
   RawEventBuilder builder(events.size(), room, batch.stream());
   AllFeds all;
   for (const StoredEvent& event : events) {

@@ -18,12 +18,12 @@ class Replay final : public Source {
  public:
   void declare(Parameters& parameters) override;
   void start(Job& job) override;
-  Claim claim(std::uint64_t most) override;
+  Claim claim(Quota most) override;
   void finish(Report& report) override;
 
  private:
   const StoredEvent* peek();
-  void load(const std::vector<StoredEvent>& events, Batch& batch);
+  void load(const std::vector<StoredEvent>& events, std::size_t room, Batch& batch);
 
   InputOptions options_;
   bool gives_all_feds_ = false;

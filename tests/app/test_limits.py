@@ -58,6 +58,13 @@ def test_a_batch_is_split_at_1_gib(capped, tmp_path):
     assert (len(done.stdout.splitlines()), batches(tmp_path)) == (5, 2)
 
 
+def test_a_default_batch_stays_within_8_mb_when_events_grow(stripunpack, tmp_path, gpu):
+    write_toy(tmp_path / "in.bin", [8] * 30 + [3_000_000] * 6)
+    done = stripunpack("dump", "status", "in.bin", "--backend", "cuda", "--summary", "s.json")
+    # The first event, 24 more, and then three batches with two large ones each.
+    assert (len(done.stdout.splitlines()), batches(tmp_path)) == (36, 5)
+
+
 def test_the_events_of_a_batch(capped, tmp_path):
     write_toy(tmp_path / "in.bin", [8] * 4096)
     (tmp_path / "c.txt").write_text(CABLING)
