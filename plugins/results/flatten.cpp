@@ -4,6 +4,8 @@
 #include <bit>
 #include <cstring>
 
+#include "plugins/results/measure_clusters.hpp"
+
 namespace stripunpack::flatten {
 namespace {
 
@@ -47,41 +49,6 @@ std::uint32_t end_events(ResultTable& table, std::uint32_t events, EndOf end_of)
   const std::uint64_t before = table.rows();
   for (std::uint32_t event = 0; event < events; ++event) table.ends.push_back(before + end_of(event));
   return table.rows() - before;
-}
-
-/// Each cluster's sum of amplitudes, and their sum weighted by place. A loop over a cluster's few amplitudes would end
-/// in a mispredicted branch, so both are differences of running sums, which may wrap.
-void sum_amplitudes(const ClustersView& clusters, std::span<std::uint32_t> charges, std::span<float> moments) {
-  struct Sums {
-    std::uint32_t of_amplitudes;
-    std::uint32_t of_sums;
-  };
-  constexpr std::size_t clusters_in_cache = 512;
-  const std::uint32_t* const offsets = clusters.amplitude_offsets.data();
-  std::vector<Sums> before;
-  for (std::size_t first = 0; first < charges.size(); first += clusters_in_cache) {
-    const std::size_t end = std::min(first + clusters_in_cache, charges.size());
-    const std::uint32_t base = offsets[first];
-    const std::span amplitudes(clusters.amplitudes.data() + base, offsets[end] - base);
-    before.resize(std::max(before.size(), amplitudes.size() + 1));
-    Sums running{};
-#pragma GCC unroll 8
-    for (std::size_t i = 0; i < amplitudes.size(); ++i) {
-      running.of_amplitudes += amplitudes[i];
-      running.of_sums += running.of_amplitudes;
-      before[i + 1] = running;
-    }
-    Sums from{};
-    std::uint32_t begin = base;
-    for (std::size_t i = first; i < end; ++i) {
-      const std::uint32_t next = offsets[i + 1];
-      const Sums to = before[next - base];
-      charges[i] = to.of_amplitudes - from.of_amplitudes;
-      moments[i] = static_cast<float>(((next - begin) * to.of_amplitudes) - (to.of_sums - from.of_sums));
-      from = to;
-      begin = next;
-    }
-  }
 }
 
 /// Calls `visit(fed_id)` for each FED that has, or has a channel with, any reason but `ok`. Few have.
@@ -128,15 +95,8 @@ void clusters(const ClustersView& clusters, ResultTable& table) {
   const std::uint32_t* const offsets = clusters.amplitude_offsets.data();
   const auto size = grow<std::uint16_t>(table, "size", count);
   for (std::size_t i = 0; i < count; ++i) size[i] = offsets[i + 1] - offsets[i];
-
-  // What `ClustersView` computes for one cluster, in passes without branches.
   const auto charge = grow<std::uint32_t>(table, "charge", count);
-  const auto barycenter = grow<float>(table, "barycenter", count);
-  sum_amplitudes(clusters, charge, barycenter);
-  const std::uint16_t* const first = clusters.first_strip.data();
-  for (std::size_t i = 0; i < count; ++i)
-    barycenter[i] =
-        static_cast<float>(first[i]) + (barycenter[i] / static_cast<float>(static_cast<int>(charge[i]))) + 0.5F;
+  measure_clusters(clusters, charge, grow<float>(table, "barycenter", count).data());
 }
 
 void amplitudes(const ClustersView& clusters, ResultTable& table) {
