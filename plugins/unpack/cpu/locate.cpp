@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 
 #include "plugins/unpack/cpu/crc.hpp"
 #include "plugins/unpack/cpu/plain_channels.hpp"
@@ -14,30 +13,43 @@ namespace {
 class Locator {
  public:
   Locator(const RawEventView& raw, const CablingView& cabling, const UnpackConfig& config, const ChannelLocsView& locs,
-          const Findings<Place::host>& findings)
+          const Findings<Place::host>& findings, const Stream& stream)
       : raw_(raw),
         cabling_(cabling),
         policy_(config, cabling),
         rules_(mode_rules(config.legacy)),
         locs_(locs),
         status_(findings.status()),
-        medians_(findings.medians()) {}
+        medians_(findings.medians()),
+        by_input_(make_host_unique<ChannelPlace[]>(input_count, stream)) {}
 
   void run() {
     std::ranges::fill(status_.channels, Reason::ok);
     std::ranges::fill(medians_.pairs, MedianPair{});
-    std::ranges::fill(locs_.places, ChannelPlace{});
-    for (std::uint32_t i = 0; i < status_.feds.size(); ++i) status_.feds[i] = locate_fed(i / fed_count, i % fed_count);
-
-    std::uint32_t digis = 0;
-    for (std::uint32_t row = 0; row < locs_.places.size(); ++row) {
-      locs_.digi_offsets[row] = digis;
-      digis += locs_.places[row].digis();
+    locs_.digi_offsets[0] = 0;
+    for (std::uint32_t event = 0; event < raw_.shape.events; ++event) {
+      for (std::uint32_t fed_index = 0; fed_index < fed_count; ++fed_index)
+        status_.feds[(event * fed_count) + fed_index] = locate_fed(event, fed_index);
+      sort_into_rows(event);
     }
-    locs_.digi_offsets[locs_.places.size()] = digis;
   }
 
  private:
+  void sort_into_rows(std::uint32_t event) {
+    const std::uint32_t rows = locs_.shape.rows;
+    ChannelPlace* places = locs_.places.data() + (event * rows);
+    std::uint32_t* offsets = &locs_.digi_offsets[event * rows];
+    const auto* inputs = cabling_.input.data();
+    const ChannelPlace* by_input = by_input_.get();
+    std::uint32_t digis = offsets[0];
+#pragma GCC unroll 4
+    for (std::uint32_t row = 0; row < rows; ++row) {
+      const ChannelPlace place = by_input[inputs[row]];
+      places[row] = place;
+      offsets[row + 1] = digis += place.digis();
+    }
+  }
+
   void prefetch(Fragment fragment) const {
     constexpr std::uint32_t cache_line = 64;
     const std::uint32_t bytes = fragment.is_present() ? std::min(fragment.size, 32 * cache_line) : 0;
@@ -47,6 +59,7 @@ class Locator {
   Reason locate_fed(std::uint32_t event, std::uint32_t fed_index) {
     const Fragment fragment = raw_.fragment(event, first_fed_id + fed_index);
     if (!cabling_.fed_is_cabled[fed_index]) return Reason::ok;
+    std::fill_n(&by_input_[fed_index * channels_per_fed], channels_per_fed, ChannelPlace{});
     if (!fragment.is_present()) return cabling_.in_module_order() ? Reason::fed_missing : Reason::ok;
 
     if (fed_index + 1 < fed_count) prefetch(raw_.fragment(event, first_fed_id + fed_index + 1));
@@ -97,27 +110,29 @@ class Locator {
     return first;
   }
 
+  /// A bit for each channel of a unit that the headers may say to drop.
+  std::uint32_t suspects(const WalkedFed& fed, std::uint32_t unit) const {
+    if ((fed.flawless_units >> unit & 1U) != 0) return 0;
+    if ((fed.usable_units(policy_.config) >> unit & 1U) == 0) return (1U << channels_per_unit) - 1;
+    std::uint32_t bits = 0;
+#pragma GCC unroll 12
+    for (std::uint32_t place = 0; place < channels_per_unit; ++place)
+      bits |= static_cast<std::uint32_t>(fed.buffer.status_faults(unit, place) != 0) << place;
+    return bits;
+  }
+
   void check_channels(const WalkedFed& fed, std::uint32_t fed_offset, std::uint32_t event, std::uint32_t first_input) {
     const std::uint16_t* rows = &cabling_.row_of_input[first_input];
-    ChannelPlace* places = &locs_.places[event * locs_.shape.rows];
+    ChannelPlace* places = &by_input_[first_input];
     const std::uint32_t first = (event * input_count) + first_input;
-    PlainPlaces plain;
-    place_plain_channels(fed, fed_offset, plain);
-
-    for (std::uint32_t unit = 0; unit < units_per_fed; ++unit) {
-      const bool is_flawless = (fed.flawless_units >> unit & 1U) != 0;
-      for (std::uint32_t channel = unit * channels_per_unit; channel < (unit + 1) * channels_per_unit; ++channel) {
-        if (rows[channel] == CablingView::no_row) continue;
-        if (plain[channel] != not_plain &&
-            (is_flawless || channel_status(fed, channel, policy_.config) == Reason::ok)) {
-          places[rows[channel]] = std::bit_cast<ChannelPlace>(plain[channel]);
-          continue;
-        }
-        const CheckedChannel checked = check_channel(fed, fed_offset, channel, policy_);
-        places[rows[channel]] = checked.place;
-        status_.channels[first + channel] = checked.reason;
-      }
-    }
+    ChannelSet suspected;
+    for (std::uint32_t unit = 0; unit < units_per_fed; ++unit)
+      suspected.add(unit * channels_per_unit, suspects(fed, unit));
+    place_plain_channels(fed, fed_offset, rows, suspected, places).for_each([&](std::uint32_t channel) {
+      const CheckedChannel checked = check_channel(fed, fed_offset, channel, policy_);
+      places[channel] = checked.place;
+      status_.channels[first + channel] = checked.reason;
+    });
     for (std::uint32_t channel = 0; channel < channels_per_fed && policy_.config.medians; ++channel) {
       if (rows[channel] != CablingView::no_row)
         medians_.pairs[first + channel] = medians_of(fed, channel, status_.channels[first + channel]);
@@ -131,6 +146,8 @@ class Locator {
   ChannelLocsView locs_;
   StatusView status_;
   MediansView medians_;
+  /// Of one event. Collecting the places afterwards is faster than scattering them.
+  host_ptr<ChannelPlace[]> by_input_;
 };
 
 }  // namespace
@@ -139,7 +156,7 @@ Located locate(const RawEventView& raw, const std::shared_ptr<const Cabling>& ca
                const Stream& stream) {
   HostBlock<ChannelLocsView> locs({raw.shape.events, cabling->host().shape.rows}, stream);
   Findings<Place::host> findings(raw.shape.events, config.medians, stream);
-  Locator(raw, cabling->host(), config, locs.view(), findings).run();
+  Locator(raw, cabling->host(), config, locs.view(), findings, stream).run();
   return std::move(findings).finish<Located>(std::move(locs), cabling);
 }
 

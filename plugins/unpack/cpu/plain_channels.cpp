@@ -6,9 +6,9 @@
 #include <hwy/highway.h>
 
 #include <bit>
+#include <cstring>
 #include <span>
 
-#include "dataformats/channel_locs.hpp"
 #include "plugins/unpack/cpu/plain_channels.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -40,6 +40,23 @@ class Payload {
 
 HWY_INLINE Ints low_byte(Ints values) { return hn::And(values, hn::Set(ints, 0xFF)); }
 
+HWY_INLINE std::uint64_t bits_of(hn::Mask<decltype(ints)> mask) {
+  std::array<std::uint8_t, 8> bytes{};
+  hn::StoreMaskBits(ints, mask, bytes.data());
+  return bytes[0] | (bytes[1] << 8U);
+}
+
+/// The channels that have a row, among those that `candidates_from(first)` has bits for.
+template <class CandidatesFrom>
+HWY_INLINE ChannelSet having_rows(const std::uint16_t* rows, CandidatesFrom candidates_from) {
+  ChannelSet channels;
+  for (std::size_t i = 0; i < channels_per_fed; i += hn::Lanes(ints)) {
+    const Ints row = hn::PromoteTo(ints, hn::LoadU(hn::Rebind<std::uint16_t, decltype(ints)>(), rows + i));
+    channels.add(i, candidates_from(i) & bits_of(hn::Ne(row, hn::Set(ints, CablingView::no_row))));
+  }
+  return channels;
+}
+
 /// Takes a group from each channel of a vector that has one left. A channel that proves not to be plain ends at 0.
 /// Returns whether any may have more.
 HWY_INLINE bool advance(const Payload& payload, std::int32_t* positions, std::int32_t* ends, std::int32_t* next_strips,
@@ -62,12 +79,10 @@ HWY_INLINE bool advance(const Payload& payload, std::int32_t* positions, std::in
   return !hn::AllFalse(ints, hn::Lt(next, end));
 }
 
-void place_plain_channels(const WalkedFed& fed, std::uint32_t fed_offset, PlainPlaces& places) {
+ChannelSet place_plain_channels(const WalkedFed& fed, std::uint32_t fed_offset, const std::uint16_t* rows,
+                                ChannelSet suspected, ChannelPlace* places) {
   const ModeRule rule = fed.rule;
-  if (!rule.allows_plain()) {
-    places.fill(not_plain);
-    return;
-  }
+  if (!rule.allows_plain()) return having_rows(rows, [](std::size_t /*first*/) { return ~std::uint64_t{0}; });
   const Payload payload(fed.buffer);
   PerChannel positions;
   PerChannel ends;
@@ -106,9 +121,12 @@ void place_plain_channels(const WalkedFed& fed, std::uint32_t fed_offset, PlainP
     const ChannelPlace place(fed_offset + extents[channel].position + rule.header_bytes,
                              extents[channel].length - rule.header_bytes, digis[channel], ChannelKind::zero_suppressed,
                              rule.packing, flip);
-    places[channel] = (std::bit_cast<std::uint64_t>(place) & all_if(digis[channel] != 0)) |
-                      all_if(positions[channel] != ends[channel]);
+    const std::uint64_t word = std::bit_cast<std::uint64_t>(place) & all_if(digis[channel] != 0);
+    std::memcpy(static_cast<void*>(&places[channel]), &word, sizeof word);
   }
+  return having_rows(rows, [&](std::size_t i) {
+    return suspected.from(i) | bits_of(hn::Ne(hn::LoadU(ints, &positions[i]), hn::LoadU(ints, &ends[i])));
+  });
 }
 
 }  // namespace
@@ -120,8 +138,9 @@ namespace stripunpack::cpu {
 
 HWY_EXPORT(place_plain_channels);
 
-void place_plain_channels(const WalkedFed& fed, std::uint32_t fed_offset, PlainPlaces& places) {
-  HWY_DYNAMIC_DISPATCH(place_plain_channels)(fed, fed_offset, places);
+ChannelSet place_plain_channels(const WalkedFed& fed, std::uint32_t fed_offset, const std::uint16_t* rows,
+                                ChannelSet suspected, ChannelPlace* places) {
+  return HWY_DYNAMIC_DISPATCH(place_plain_channels)(fed, fed_offset, rows, suspected, places);
 }
 
 }  // namespace stripunpack::cpu

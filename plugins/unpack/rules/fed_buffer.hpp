@@ -86,14 +86,19 @@ class FedBuffer {
     return (fe_header_pair(offset) & fe_header_pair(offset + 1)) == 0xFFFF;
   }
 
+  /// Those of a channel's status bits that are not set.
+  STRIPUNPACK_HD std::uint32_t status_faults(std::uint32_t unit, std::uint32_t place) const {
+    const std::uint32_t width = has_full_debug_header() ? fed::full_debug::status_bits : fed::apv_error::status_bits;
+    const std::uint32_t lowest = width * (channels_per_unit - 1 - place);
+    return (~fe_header_pair((unit * unit_header_bytes()) + (lowest / 8)) >> (lowest % 8)) & ((1U << width) - 1);
+  }
+
   /// What the status bits in the FE header say of a channel.
   STRIPUNPACK_HD Reason status_bits(std::uint32_t unit, std::uint32_t place) const {
     namespace debug = fed::full_debug;
     if (mode() == fed::Mode::scope) return Reason::ok;
-    const std::uint32_t width = has_full_debug_header() ? debug::status_bits : fed::apv_error::status_bits;
-    const std::uint32_t lowest = width * (channels_per_unit - 1 - place);
-    const std::uint32_t faults = ~fe_header_pair((unit * unit_header_bytes()) + (lowest / 8)) >> (lowest % 8);
-    if ((faults & ((1U << width) - 1)) == 0) return Reason::ok;
+    const std::uint32_t faults = status_faults(unit, place);
+    if (faults == 0) return Reason::ok;
     if (!has_full_debug_header()) return Reason::apv_flag;
     if ((faults & debug::locked) != 0) return Reason::unlocked;
     if ((faults & debug::in_sync) != 0) return Reason::out_of_sync;
