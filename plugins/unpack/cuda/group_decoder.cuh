@@ -91,9 +91,13 @@ class GroupDecoder {
 
   /// An asynchronous copy to shared memory. Two chunks share a sector, which L1 then fetches only once.
   __device__ static void copy_through_l1(uint4* to, const uint4* from) {
+#if __CUDA_ARCH__ >= 800
     asm volatile("cp.async.ca.shared.global [%0], [%1], 16;" ::"r"(static_cast<unsigned>(__cvta_generic_to_shared(to))),
                  "l"(from)
                  : "memory");
+#else
+    *to = *from;
+#endif
   }
 
   __device__ __forceinline__ void start_staging(uint4* to) const {
