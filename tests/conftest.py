@@ -4,9 +4,13 @@ import os
 import subprocess
 
 import pytest
-from helpers.paths import BUILD, PROGRAM, SHARED
+from helpers.paths import BUILD, PROGRAM, ROOT, SHARED
 
 pytest_plugins = ["helpers.installed"]
+
+# For the debug preset. GCC 12's leak check crashes on the thread-local data of ROOT, which is loaded late.
+os.environ.setdefault("ASAN_OPTIONS", "intercept_tls_get_addr=0")
+os.environ.setdefault("LSAN_OPTIONS", f"print_suppressions=0:suppressions='{ROOT / 'tests/known_leaks.txt'}'")
 
 
 @pytest.fixture
