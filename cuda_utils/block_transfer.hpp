@@ -37,20 +37,19 @@ DeviceBlock<View> upload(const HostBlock<View>& host, const Stream& stream) {
 
 /// A copy on the host of as much of each column as a shape says is used.
 ///
-/// A view may list its `slow_offsets()`, whose steps are within `NarrowedOffsets::largest_step`. On a stream with a
-/// `Bus`, long ones are narrowed: while uploads run, the bus takes only half as much the other way.
+/// On a stream with a `Bus`, long `SlowOffsets` are narrowed: while uploads run, the bus takes only half as much the
+/// other way.
 template <class View>
 class Download {
  public:
   /// Queues the copy.
   Download(const DeviceBlock<View>& device, const View::Shape& shape, const Stream& stream) : host_(shape, stream) {
-    const auto from = device.extents();
-    const auto to = host_.extents();
-    for (std::size_t i = 0; i < from.size(); ++i) {
-      if (stream.bus() != nullptr) stream.bus()->note_download(to[i].size());
-      if (!has_narrowed(to[i], from[i].data(), stream))
-        download(to[i], DeviceSpan<std::byte>{from[i].data(), from[i].size()}, to[i].size(), stream);
-    }
+    const auto extents = device.extents();
+    auto from = extents.begin();
+    View(host_.view()).for_each_column([&](auto to, std::size_t length) {
+      if (stream.bus() != nullptr) stream.bus()->note_download(length * sizeof *to.data());
+      queue(to, *from++, stream);
+    });
   }
 
   /// Once the stream has finished.
@@ -62,16 +61,17 @@ class Download {
   }
 
  private:
-  bool has_narrowed(std::span<std::byte> to, const std::byte* from, const Stream& stream) {
-    if constexpr (with_cuda && requires(View view) { view.slow_offsets(); }) {
-      for (Column<std::uint32_t> offsets : host_.view().slow_offsets()) {
-        const bool is_it = to.data() == reinterpret_cast<std::byte*>(offsets.data()) && !to.empty();
-        if (!is_it || stream.bus() == nullptr || offsets.size() < NarrowedOffsets::least_worthwhile) continue;
-        narrowed_.emplace_back(offsets, reinterpret_cast<const std::uint32_t*>(from), stream);
-        return true;
-      }
+  template <class T>
+  static void queue(Column<T> to, std::span<std::byte> from, const Stream& stream) {
+    download(to, DeviceSpan<T>{reinterpret_cast<T*>(from.data()), from.size() / sizeof(T)}, to.size(), stream);
+  }
+
+  void queue(SlowOffsets to, std::span<std::byte> from, const Stream& stream) {
+    if (stream.bus() == nullptr || to.size() < NarrowedOffsets::least_worthwhile) {
+      queue<std::uint32_t>(to, from, stream);
+    } else if constexpr (with_cuda) {
+      narrowed_.emplace_back(to, reinterpret_cast<const std::uint32_t*>(from.data()), stream);
     }
-    return false;
   }
 
   HostBlock<View> host_;

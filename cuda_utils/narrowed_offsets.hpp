@@ -4,22 +4,29 @@
 #include <cstdint>
 #include <span>
 
+#include "cuda_utils/column.hpp"
 #include "cuda_utils/memory.hpp"
 
 namespace stripunpack {
+
+/// A column of offsets that rise slowly, and so can be narrowed.
+struct SlowOffsets : Column<std::uint32_t> {
+  /// The most that an offset may exceed the one before it.
+  static constexpr std::uint32_t largest_step = 2048;
+
+  using Column::operator=;
+};
 
 /// Offsets on their way to the host at about half their size: the first of each group in full, and 16 bits of each.
 /// Only builds with CUDA define it.
 class NarrowedOffsets {
  public:
-  /// The most that an offset may exceed the one before it.
-  static constexpr std::uint32_t largest_step = 2048;
   /// Fewer do not repay the launch.
   static constexpr std::size_t least_worthwhile = 100'000;
 
   struct Group {
     static constexpr std::uint32_t size = 32;
-    static_assert((size - 1) * largest_step <= 0xFFFF);
+    static_assert((size - 1) * SlowOffsets::largest_step <= 0xFFFF);
 
     std::uint32_t first;
     std::uint16_t past_first[size];

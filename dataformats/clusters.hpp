@@ -1,9 +1,9 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 
+#include "cuda_utils/narrowed_offsets.hpp"
 #include "dataformats/product.hpp"
 
 namespace stripunpack {
@@ -22,11 +22,13 @@ struct ClustersView {
 
   Shape shape;
   CablingView cabling;
-  Column<std::uint32_t> counts;             ///< the true numbers of clusters and of amplitudes
-  Column<std::uint32_t> module_offsets;     ///< for each module of each event, into the clusters
-  Column<std::uint16_t> first_strip;        ///< for each cluster
-  Column<std::uint32_t> amplitude_offsets;  ///< for each cluster, into `amplitudes`
+  Column<std::uint32_t> counts;       ///< the true numbers of clusters and of amplitudes
+  SlowOffsets module_offsets;         ///< for each module of each event, into the clusters
+  Column<std::uint16_t> first_strip;  ///< for each cluster
+  SlowOffsets amplitude_offsets;      ///< for each cluster, into `amplitudes`
   Column<std::uint8_t> amplitudes;
+  // A module has no more clusters, and a cluster no more amplitudes, than a module has strips.
+  static_assert(max_strips_per_module <= SlowOffsets::largest_step);
 
   template <class Visit>
   void for_each_column(Visit visit) {
@@ -36,9 +38,6 @@ struct ClustersView {
     visit(amplitude_offsets, std::size_t{shape.clusters} + 1);
     visit(amplitudes, shape.amplitudes);
   }
-  /// A module has no more clusters, and a cluster no more amplitudes, than a module has strips.
-  static_assert(max_strips_per_module <= NarrowedOffsets::largest_step);
-  std::array<Column<std::uint32_t>, 2> slow_offsets() const { return {module_offsets, amplitude_offsets}; }
   Column<std::uint32_t> totals() const { return counts; }
   Shape fitted(const std::uint32_t* totals) const { return {shape.events, shape.modules, totals[0], totals[1]}; }
 

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 #include <iterator>
 #include <vector>
 
@@ -17,7 +16,7 @@ struct ListsView {
   };
 
   Shape shape;
-  Column<std::uint32_t> offsets;
+  SlowOffsets offsets;
   Column<std::uint8_t> bytes;
 
   template <class Visit>
@@ -25,7 +24,6 @@ struct ListsView {
     visit(offsets, shape.offsets);
     visit(bytes, shape.bytes);
   }
-  std::array<Column<std::uint32_t>, 1> slow_offsets() const { return {offsets}; }
 };
 
 class GpuTransfers : public OnGpu {
@@ -37,7 +35,7 @@ class GpuTransfers : public OnGpu {
     Random random(shape.offsets, shape.bytes);
     std::ranges::generate(view.bytes, [&] { return random.below(256); });
     for (std::uint32_t i = 0, offset = 70'000; i < shape.offsets; ++i) {
-      offset += i < shape.offsets / 2 ? random.below(9) : NarrowedOffsets::largest_step;
+      offset += i < shape.offsets / 2 ? random.below(9) : SlowOffsets::largest_step;
       view.offsets[i] = offset;
     }
     return block;

@@ -1,5 +1,7 @@
 // A warp for each tile copies its clusters to their final place, which is after those of all tiles before it.
 
+#include <array>
+
 #include "cuda_utils/launch.cuh"
 #include "plugins/cluster/cuda/scattered.cuh"
 
@@ -58,7 +60,8 @@ __global__ void __launch_bounds__(block_threads) gather_kernel(const Scattered f
 
 void gather(const Scattered& from, const ClustersView& to, const Stream& stream) {
   if (to.shape.events == 0) {
-    for (Column<std::uint32_t> column : {to.counts, to.module_offsets, to.amplitude_offsets}) {
+    for (Column<std::uint32_t> column :
+         std::array<Column<std::uint32_t>, 3>{to.counts, to.module_offsets, to.amplitude_offsets}) {
       zero(DeviceSpan<std::uint32_t>{column.data(), column.size()}, stream);
     }
   }
