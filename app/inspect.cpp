@@ -20,7 +20,7 @@ class InspectCommand final : public Command {
     line.argument("FILE", path_, "a file of raw events");
     Parameters own;
     own.flag("json", as_json_, "list every event and its FEDs as JSON");
-    own.integer("event", event_, 0, any, "show only this event, counted from 0, with each of its FEDs");
+    own.integer("event", event_, 0, any, "show only this event, counted from 0 after --skip, with each of its FEDs");
     own.integer("fed", fed_, 0, any, "decode this FED's headers, by default in the first event");
     own.integer("skip", skip_, 0, any, "events to pass over first");
     own.integer("events", most_, 0, any, "stop after this many events");

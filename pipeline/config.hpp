@@ -44,6 +44,7 @@ struct Config {
   Section source{.name = "source"};
   Section conditions{.name = "conditions"};  ///< has no type when the pipeline has none
   std::vector<Section> modules;
+  std::string file;  ///< that it was read from, if any
 
   /// Adds a module. The reference is valid until the next one is added.
   Section& add_module(std::string name, std::string type);

@@ -54,7 +54,7 @@ void record_error(Summary& summary, const std::vector<EventId>& events) {
 
 }  // namespace
 
-std::vector<Pipeline::Member> Pipeline::make_members(Config config, Registry& registry) {
+std::vector<Pipeline::Member> Pipeline::make_members(Config& config, Registry& registry) {
   std::vector<Member> members;
   const auto add = [&](Section section) -> const Member& {
     std::unique_ptr<Component> component = make_component(section, registry);
@@ -78,10 +78,10 @@ std::vector<Pipeline::Member> Pipeline::make_members(Config config, Registry& re
 Pipeline::Pipeline(Config config, Registry& registry)
     : options_(Options::read(config.options)),
       configuration_(to_yaml(config)),
-      members_(make_members(std::move(config), registry)),
+      members_(make_members(config, registry)),
       resources_(open_resources(options_)) {
   Component* conditions = members_.front().section.name == "conditions" ? members_.front().component.get() : nullptr;
-  JobLedger ledger{.configuration = configuration_};
+  JobLedger ledger{.configuration = configuration_, .files_read = {config.file}};
   std::set<std::size_t> host_products;
   for (Member& member : members_) {
     Job job(member.section, options_, resources_, ledger, conditions);

@@ -32,7 +32,8 @@ class Pipeline {
     std::vector<Need> needs;
   };
 
-  static std::vector<Member> make_members(Config config, Registry& registry);
+  /// Moves the sections out of `config`.
+  static std::vector<Member> make_members(Config& config, Registry& registry);
   Lane make_lane(std::size_t products, const std::vector<std::size_t>& host_products) const;
 
   Options options_;

@@ -23,7 +23,7 @@ struct Report {
   ExitStatus status = ExitStatus::done;
 
   /// Whether a writer that has written `events` is to give its file its name.
-  bool keeps_output(std::uint64_t events) const { return !job_has_failed || (input_is_partial && events != 0); }
+  bool keeps_output(std::uint64_t events) const { return input_is_partial ? events != 0 : !job_has_failed; }
   /// Adds to the count of that name.
   void add(std::string_view what, std::uint64_t count);
   /// 0 for a count that was never added to.

@@ -149,7 +149,12 @@ Config read_config(const std::string& path) {
   if (file.size() > max_config_bytes) throw ConfigError(path + ": over 16 MiB, which is too large for a pipeline");
   std::string text(file.size(), '\0');
   file.read(0, {reinterpret_cast<std::uint8_t*>(text.data()), text.size()});
-  return parse_config(text, path);
+  const bool is_utf16 = text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF");
+  if (text.find('\0') != std::string::npos && !is_utf16)
+    throw ConfigError(path + ": this is not text; the pipeline, a YAML file, comes before the files of events");
+  Config config = parse_config(text, path);
+  config.file = path;
+  return config;
 }
 
 void apply_assignment(Config& config, std::string_view assignment) {

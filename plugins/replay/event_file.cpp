@@ -21,7 +21,7 @@ Format recognise(ByteSource& source) {
   if (StreamerFile::recognises(source)) return Format::streamer;
   source.fail(0,
               "this is not a file of raw events: it begins like none of FRD, streamer, ROOT and the toy layout (a "
-              "list of files is given as @LIST)");
+              "list of files is given as @LIST, and a compressed file through a pipe)");
 }
 
 }  // namespace

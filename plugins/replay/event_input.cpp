@@ -42,6 +42,11 @@ std::vector<std::string> read_list(const std::string& path) {
   return paths;
 }
 
+/// CMSSW and ROOT write `file:` or `file://` before a local name.
+void remove_file_scheme(std::string& name) {
+  if (lower_case(name).starts_with("file:")) name.erase(0, name.find("://") == 4 ? 7 : 5);
+}
+
 }  // namespace
 
 void InputOptions::declare(Parameters& parameters) {
@@ -65,7 +70,8 @@ EventInput::EventInput(const InputOptions& options) : reading_(options.reading) 
       paths_.push_back(name);
     }
   }
-  for (const std::string& path : paths_) {
+  for (std::string& path : paths_) {
+    remove_file_scheme(path);
     if (!is_pipe(path) && !is_url(path)) const InputFile exists(path);
   }
 }

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "pipeline/component.hpp"
@@ -23,7 +24,8 @@ class ResultWriter : public Writer {
   void finish(Report& report) override;
 
  protected:
-  explicit ResultWriter(unsigned default_compression) : compression_(default_compression) {}
+  ResultWriter(std::string type, unsigned default_compression)
+      : type_(std::move(type)), compression_(default_compression) {}
   /// Creates the file at the working path.
   virtual std::unique_ptr<ResultFile> create(const PendingFile& output, unsigned compression) const = 0;
 
@@ -39,6 +41,7 @@ class ResultWriter : public Writer {
   void hand_over();
   void wait();
 
+  std::string type_;
   std::string path_;
   std::vector<std::string> products_;
   unsigned compression_;

@@ -73,7 +73,7 @@ def _map(client: Any, work: Callable[..., _T], items: Sequence[object], **shared
 
 def _locate(path: str | os.PathLike[str]) -> str:
     """The workers have another working folder."""
-    return str(path) if "://" in str(path) else str(Path(path).absolute())
+    return str(path) if "://" in str(path) else str(Path(str(path).removeprefix("file:")).absolute())
 
 
 def _read_pipeline(config: Config, settings: Mapping[str, Any] | None) -> dict[str, Any]:

@@ -76,3 +76,7 @@ def test_the_manual_lists_the_parameters_as_they_are_declared(stripunpack):
     manual = (ROOT / "docs/parameters.md").read_text()
     for section in stripunpack("info", "--parameters").stdout.split("\n## "):
         assert section in manual, "run `stripunpack info --parameters > docs/parameters.md`"
+
+
+def test_events_in_place_of_the_pipeline_are_named(stripunpack, generated):
+    assert "the pipeline, a YAML file, comes before" in stripunpack("run", generated / "events.raw", status=2).stderr

@@ -133,6 +133,32 @@ def test_an_existing_file_needs_force_and_an_input_is_never_replaced(write, out,
     assert "is also an input" in done.stderr
 
 
+@pytest.mark.parametrize("scheme", ["file:", "file://", "FILE://"])
+def test_an_input_with_a_scheme_is_read_and_never_replaced(write, out, generated, scheme):
+    out.write_bytes((generated / "events.raw").read_bytes())
+    assert "is also an input" in write(UNPACK, f"{scheme}{out}", "--force", status=2).stderr
+    write(UNPACK, f"{scheme}{generated / 'events.raw'}", "--force")
+    assert read_results(out).events["index"].tolist() == [0, 1, 2]
+
+
+def test_the_pipeline_file_is_never_replaced(write, generated):
+    done = write(UNPACK, generated / "events.raw", "--set", "out.file=job.yaml", "--force", status=2)
+    assert "job.yaml is also an input" in done.stderr
+
+
+def test_an_old_output_outlives_a_job_whose_only_event_is_damaged(write, out, tmp_path, generated):
+    (tmp_path / "in.raw").write_bytes((generated / "events.raw").read_bytes()[:-1] + b"?")
+    out.write_text("old")
+    assert "wrong checksum" in write(UNPACK, "in.raw", "--skip", 2, "--force", status=3).stderr
+    assert out.read_text() == "old"
+
+
+def test_a_name_of_the_other_format_gets_a_warning(write, out, generated):
+    name, other = ("x.H5", "hdf5") if out.suffix == ".root" else ("x.root", "root")
+    assert "is written as" not in write(UNPACK, generated / "events.raw").stderr
+    assert f"add --set out.type={other}" in write(UNPACK, generated / "events.raw", "--set", f"out.file={name}").stderr
+
+
 def test_version_1_still_reads_as_the_manual_says(write, out, damaged):
     old = read_results(FORMATS / f"results-v1{out.suffix}")
     assert old.dump("clusters").startswith("0 369158872 453 38,74,91,23,106,43,22,66,37 500 43e49aa0\n")
