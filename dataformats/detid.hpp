@@ -21,6 +21,12 @@ constexpr std::uint32_t detid_base(Subdetector part) {
   return tracker | (static_cast<std::uint32_t>(part) << subdetector_shift);
 }
 
+constexpr bool is_strip_detid(std::int64_t detid) {
+  constexpr std::int64_t first = detid_base(Subdetector::tib);
+  constexpr std::int64_t end = detid_base(Subdetector::tec) + (1U << subdetector_shift);
+  return detid >= first && detid < end;
+}
+
 /// The active thickness of a module's sensor. TOB and the outer three rings of TEC are thick.
 STRIPUNPACK_HD constexpr float thickness_cm(std::uint32_t detid) {
   const bool outer_tec = is_in(Subdetector::tec, detid) && (detid >> tec_ring_shift & 7U) >= 5;

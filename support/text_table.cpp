@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <regex>
 #include <system_error>
 
 #include "support/errors.hpp"
@@ -49,6 +50,11 @@ std::vector<std::string> split_fields(std::string_view line) {
   return fields;
 }
 
+std::vector<std::string> split_heading(std::string text) {
+  if (text.find_first_of("\t,;") != std::string::npos) std::erase(text, ' ');
+  return split_fields(text);
+}
+
 }  // namespace
 
 TextTable::TextTable(std::string path) : path_(std::move(path)), file_(gzopen(path_.c_str(), "rb"), &gzclose) {
@@ -76,20 +82,20 @@ std::optional<std::string> TextTable::next_line() {
 
 std::vector<std::string> TextTable::next_row() {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  comment_.clear();
   while (const auto line = next_line()) {
     const std::size_t start = line->starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
     text_ = line->substr(start);
     std::vector<std::string> fields = split_fields(text_);
     if (!fields.empty()) return fields;
+    if (text_.starts_with('#')) comment_ = text_.substr(1);
   }
   return {};
 }
 
-std::vector<std::string> TextTable::as_heading() const {
-  std::string text = text_;
-  if (text.find_first_of("\t,;") != std::string::npos) std::erase(text, ' ');
-  return split_fields(text);
-}
+std::vector<std::string> TextTable::as_heading() const { return split_heading(text_); }
+
+std::vector<std::string> TextTable::comment_as_heading() const { return split_heading(comment_); }
 
 std::size_t TextTable::indent() const {
   const std::string_view before = std::string_view(text_).substr(0, text_.find_first_not_of(" \t,;\""));
@@ -99,6 +105,11 @@ std::size_t TextTable::indent() const {
 
 void TextTable::fail(std::string_view problem) const {
   throw FileError(fmt::format("{}: line {}: {}", path_, line_, problem));
+}
+
+bool is_date_or_time(const std::string& field) {
+  static const std::regex start(R"(\d{1,4}[-/.]\d\d?[-/.]\d|\d\d?:\d\d)");
+  return std::regex_search(field, start, std::regex_constants::match_continuous);
 }
 
 }  // namespace stripunpack

@@ -25,6 +25,8 @@ class TextTable {
   std::vector<std::string> next_row();
   /// The same line as a heading: if it has separators other than spaces, its fields are without their spaces.
   std::vector<std::string> as_heading() const;
+  /// The last line of comment between that line and the row before it, as a heading.
+  std::vector<std::string> comment_as_heading() const;
   /// The empty cells before that line's first field, which are not among its fields. Tabs count as one.
   std::size_t indent() const;
   /// Whether that line has tabs in a row, which may line columns up or leave a cell empty.
@@ -41,6 +43,10 @@ class TextTable {
   std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
   std::size_t line_ = 0;
   std::string text_;
+  std::string comment_;
 };
+
+/// Whether a field begins like 2024-06-01, 1/6/2024, 01.06.2024 or 12:30. Titles have these, and data do not.
+bool is_date_or_time(const std::string& field);
 
 }  // namespace stripunpack

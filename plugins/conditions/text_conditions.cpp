@@ -22,7 +22,9 @@ constexpr std::size_t most_heading_rows = 20;
 /// Data begin with two numbers. A line with three fields that look like numbers counts too, so that a mistyped first
 /// line is not passed over as a title.
 bool is_data(const Row& row) {
-  const auto is_numeric = [](const std::string& field) { return !field.empty() && field[0] >= '0' && field[0] <= '9'; };
+  const auto is_numeric = [](const std::string& field) {
+    return !field.empty() && field[0] >= '0' && field[0] <= '9' && !is_date_or_time(field);
+  };
   const bool begins_so = row.size() >= 2 && parse_integer(row[0]) && parse_integer(row[1]);
   return begins_so || std::ranges::count_if(row, is_numeric) >= 3;
 }
@@ -51,6 +53,12 @@ std::optional<std::array<std::size_t, 4>> find_columns(const Row& heading) {
   return std::ranges::count(found, false) == 0 ? std::optional(columns) : std::nullopt;
 }
 
+/// The same for a comment, which must begin with the four names so that a sentence is not taken for a heading.
+std::optional<std::array<std::size_t, 4>> find_columns_in_comment(Row comment) {
+  comment.resize(4);
+  return find_columns(comment);
+}
+
 /// Returns the first row of data. `heading()` is called at each row above it.
 template <class Heading>
 Row skip_headings(TextTable& table, std::string_view layout, Heading heading) {
@@ -60,7 +68,7 @@ Row skip_headings(TextTable& table, std::string_view layout, Heading heading) {
     if (is_data(row)) return row;
     heading();
   }
-  table.fail(fmt::format("no line of `{}` has been found", layout));
+  table.fail(fmt::format("no line of `{}` has been found; logs and dumps go through `conditions import`", layout));
 }
 
 }  // namespace
@@ -77,6 +85,8 @@ ConditionsTables read_cabling_table(const std::string& path) {
     if (const auto found = find_columns(heading))
       std::tie(columns, width, heading_indent) = std::tuple(*found, heading.size(), table.indent());
   });
+  if (!heading_indent && lower_case(row[0]) == "fedkey") table.fail("FED keys go through `conditions import`");
+  if (!heading_indent) columns = find_columns_in_comment(table.comment_as_heading()).value_or(columns);
   // A column without a heading, such as the index that pandas writes, stands before those with one.
   for (std::size_t& column : columns) column += std::max(heading_indent.value_or(0), table.indent()) - table.indent();
   for (const std::size_t indent = table.indent(); !row.empty(); row = table.next_row()) {

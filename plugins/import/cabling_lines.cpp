@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "dataformats/detid.hpp"
+
 namespace stripunpack::dumps {
 namespace {
 
@@ -20,6 +22,14 @@ Connection fed_end(const Words& numbers) {
   return {numbers.integer(2, "FED"), numbers.integer(5, "channel"), not_yet_read, 0};
 }
 
+/// From the DCU id and the detid. That ends its line, so only its digits tell whether the file is cut there.
+std::int64_t last_detid(const Words& ids) {
+  const std::int64_t detid = ids.hexadecimal(1, "detid");
+  if (detid != 0 && detid != unset32 && !is_strip_detid(detid) && ids[1].size() < std::string_view("0x12345678").size())
+    throw WrongValue(fmt::format("the detid {} is cut short", ids[1]));
+  return detid;
+}
+
 }  // namespace
 
 bool CablingLines::read(const Words& line) {
@@ -27,7 +37,7 @@ bool CablingLines::read(const Words& line) {
     read_fed_key(line, *key);
   } else if (const auto brief = line.after({"fed", "cr", "sl", "id", "fe", "ch", "chan"})) {
     Connection connection = fed_end(*brief);
-    connection.detid = value_after(line, {"dcu", "detid"}).hexadecimal(1, "detid");
+    connection.detid = last_detid(value_after(line, {"dcu", "detid"}));
     // This form counts from 1, so a pair that is not set shows as 65536, or as 0.
     const std::int64_t pair = value_after(line, {"pair"}).integer(0, "pair");
     connection.pair = pair == 0 || pair >= unset16 ? unset16 : pair - 1;

@@ -22,12 +22,6 @@ std::size_t checked_strip(std::int64_t strip) {
 
 }  // namespace
 
-bool is_strip_detid(std::int64_t detid) {
-  constexpr std::int64_t first = detid_base(Subdetector::tib);
-  constexpr std::int64_t end = detid_base(Subdetector::tec) + (1U << subdetector_shift);
-  return detid >= first && detid < end;
-}
-
 std::int64_t pairs_of(std::uint32_t detid) {
   const std::uint32_t layer = detid >> 14U & 7U;
   const std::uint32_t tid_ring = detid >> 9U & 3U;

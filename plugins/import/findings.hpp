@@ -39,6 +39,11 @@ class Findings {
  public:
   enum class Gain : std::uint8_t { g1, g2, product };
 
+  static Gain gain_of(Role role) {
+    if (role == Role::g1) return Gain::g1;
+    return role == Role::g2 ? Gain::g2 : Gain::product;
+  }
+
   void connect(const Connection& connection, const std::string& place);
   /// For a source that gives the laser, 1 to 3, in place of the pair.
   void connect_laser(std::int64_t fed, std::int64_t channel, std::int64_t detid, std::int64_t laser,
@@ -68,7 +73,6 @@ class Findings {
   std::map<std::pair<std::int64_t, std::int64_t>, std::size_t> row_of_channel_;
 };
 
-bool is_strip_detid(std::int64_t detid);
 /// The APV pairs of a module, 2 or 3, which its place in the tracker decides.
 std::int64_t pairs_of(std::uint32_t detid);
 

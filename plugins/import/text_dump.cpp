@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include "dataformats/detid.hpp"
+#include "plugins/import/bare_table.hpp"
 #include "plugins/import/cabling_lines.hpp"
 #include "plugins/import/readers.hpp"
 #include "support/errors.hpp"
@@ -8,16 +10,18 @@
 namespace stripunpack::dumps {
 namespace {
 
-using Gain = Findings::Gain;
-
 /// Lines are told apart by their keywords, and all others are passed over. Lines of bare numbers mean what the last
 /// heading or the user has said.
 class TextDump {
  public:
   TextDump(const std::string& path, Role role, std::optional<std::uint32_t> run, Findings& findings)
-      : path_(path), table_(path), role_(role), run_(run), findings_(findings), cabling_(findings, [this] {
-          return fmt::format("{}: line {}", path_, table_.line());
-        }) {}
+      : path_(path),
+        table_(path),
+        role_(role),
+        run_(run),
+        findings_(findings),
+        bare_(role, findings),
+        cabling_(findings, [this] { return fmt::format("{}: line {}", path_, table_.line()); }) {}
 
   bool read() {
     std::vector<std::string_view> words;
@@ -26,13 +30,14 @@ class TextDump {
         const Words line = Words::split(fields, words);
         if (!line.is_integer(0) && (read_labelled(line) || read_heading(line) || cabling_.read(line))) {
           is_dump_ = has_keywords_ = true;
-        } else if (!has_keywords_ && (gain_kind() || role_ == Role::bad)) {
-          read_table_line(line);
+        } else if (!has_keywords_ && BareTable::serves(role_)) {
+          read_table_line(line, fields);
         } else if (line.is_integer(0)) {
           read_numbers(line);
         }
       }
       cabling_.require_whole();
+      bare_.require_plausible();
     } catch (const WrongValue& wrong) {
       table_.fail(wrong.what());
     }
@@ -57,7 +62,7 @@ class TextDump {
     } else if (rest[1] == "firstbadstrip") {
       findings_.mark_strips(detid, rest.integer(2, "strip"), rest.integer(4, "number of strips"));
     } else if (rest[1] == "apv" && line[0] != "fedkey") {
-      findings_.set_gain(gain_kind().value_or(Gain::product), detid, rest.integer(2, "APV"), rest.last_real(3, "gain"));
+      findings_.set_gain(Findings::gain_of(role_), detid, rest.integer(2, "APV"), rest.last_real(3, "gain"));
     } else {
       return false;
     }
@@ -105,40 +110,13 @@ class TextDump {
     set_strip(listed_, listed_detid_, line.integer(strip, "strip"), line.last_real(strip + 1, "value"));
   }
 
-  /// A table of gains or bad strips has titles, and data. A line that ends in two numbers is data.
-  void read_table_line(const Words& line) {
-    if (line.is_integer(0) && is_strip_detid(line.integer(0, "detid"))) {
-      read_bare_line(line.integer(0, "detid"), line);
-      is_dump_ = true;
-    } else if (line.size() >= 2 && line.is_real(line.size() - 2) && line.is_real(line.size() - 1)) {
-      throw WrongValue(fmt::format("the line begins with '{}', which is not the detid of a strip module", line[0]));
-    } else if (line.after({"detid"}) && ((line.after({"flag"}) && !line.after({"detid", "strip", "flag"})) ||
-                                         (line.after({"height"}) && !line.after({"detid", "apv", "height"})))) {
-      throw WrongValue("the columns must be `detid strip flag` or `detid apv height`, in that order");
+  void read_table_line(const Words& line, const std::vector<std::string>& fields) {
+    if (!is_dump_) {
+      std::vector<std::string> comment = table_.comment_as_heading();
+      std::vector<std::string_view> words;
+      bare_.check_heading(Words::split(comment, words));
     }
-  }
-
-  void read_bare_line(std::int64_t detid, const Words& line) {
-    constexpr float nominal_tick_height = 640;
-    if (role_ == Role::bad) {
-      if (line.size() != 3) throw WrongValue("a list of bad strips has `detid strip flag`");
-      if (line.integer(1, "strip") == 0)
-        throw WrongValue("a list of bad strips counts them from 1, and this is strip 0");
-      findings_.mark_strips(detid, line.integer(1, "strip") - 1, 1);
-    } else if (line.size() == 3 && role_ == Role::g1) {
-      // Tick marks number the APVs of a small module 0, 1, 4 and 5.
-      const std::int64_t apv = line.integer(1, "APV");
-      const bool is_small = pairs_of(detid) == 2;
-      if (is_small && apv / 2 == 1)
-        throw WrongValue(fmt::format("detid {} has the APVs 0, 1, 4 and 5, and no {}", detid, apv));
-      findings_.set_gain(Gain::g1, detid, is_small && apv >= 4 ? apv - 2 : apv,
-                         line.real(2, "height") / nominal_tick_height);
-    } else if (line.size() == 5 || line.size() == 7) {
-      for (std::size_t apv = 0; apv + 1 < line.size(); ++apv)
-        findings_.set_gain(*gain_kind(), detid, apv, line.real(apv + 1, "gain"));
-    } else {
-      throw WrongValue("expected a detid and 4 or 6 gains, or for G1 `detid apv height`; decimals need a point");
-    }
+    is_dump_ |= bare_.read(line, fields);
   }
 
   void set_strip(Role quantity, std::int64_t detid, std::int64_t strip, float value) {
@@ -149,11 +127,6 @@ class TextDump {
     } else {
       throw ConfigError(path_ + " has values of strips, and does not say which; give it with --noise or --pedestals");
     }
-  }
-
-  std::optional<Gain> gain_kind() const {
-    if (role_ == Role::g1) return Gain::g1;
-    return role_ == Role::g2 ? std::optional(Gain::g2) : std::nullopt;
   }
 
   /// A report of `SiStripQualityStatistics` has a block for each range of runs, in rising order.
@@ -198,6 +171,7 @@ class TextDump {
   Role role_;
   std::optional<std::uint32_t> run_;
   Findings& findings_;
+  BareTable bare_;
   CablingLines cabling_;
 
   bool is_dump_ = false;

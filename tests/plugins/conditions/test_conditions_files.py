@@ -45,6 +45,9 @@ def dump(stripunpack, generated):
         ",fed,channel,detid,pair\n" + "".join(f"{c},{f},{c},{d},{p}\n" for f, c, d, p in CABLING),
         ";fed;channel;detid;pair\n" + "".join(f";{f};{c};{d};{p}\n" for f, c, d, p in CABLING),
         "detid pair fed_id channel\n" + "".join(f"{d} {p} {f} {c}\n" for f, c, d, p in CABLING),
+        "# fed pair detid channel\n" + "".join(f"{f} {p} {d} {c}\n" for f, c, d, p in CABLING),
+        "# gives detid pair for fed channel\n" + CLEAN,
+        "Cabling of run 381594, 2024-06-01 12:00\n01.06.2024 1/6/24 9:30\n" + CLEAN,
     ],
 )
 def test_a_cabling_table_reads_the_same_however_it_was_saved(dump, tmp_path, text):
@@ -86,8 +89,10 @@ def test_a_wrong_line_is_named(dump, tmp_path, line, message):
         ("c.txt", b"5O O 369120277 0\n50 1 999 0", "line 1: the FED '5O'"),
         ("c.txt", b"fed\tchannel\tdetid\tpair\tlength\n50\t0\t999\t\t1", "line 2: a cell is empty"),
         ("c.txt", b"nothing of use\n", "no line of `fed channel detid pair`"),
+        ("c.txt", b" FedKey 51236 DetId 369121342 APV 32 33\n", "FED keys go through `conditions import`"),
+        ("c.root", b"root\0\0\xf7\x1a", "ROOT files go through `conditions import`"),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_a_damaged_file_is_refused(dump, tmp_path, name, content, message):
     (tmp_path / name).write_bytes(content)
@@ -109,6 +114,13 @@ def test_a_damaged_file_is_refused(dump, tmp_path, name, content, message):
 def test_wrong_hdf5_is_refused(dump, tmp_path, changes, message):
     write_hdf5(tmp_path / "c.h5", **changes)
     assert message in dump("digis", "c.h5", status=3).stderr
+
+
+def test_a_detid_of_no_strip_module_gets_a_warning(dump, tmp_path):
+    (tmp_path / "c.txt").write_text(CLEAN)
+    assert "strip module" not in dump("digis", "c.txt").stderr
+    (tmp_path / "c.txt").write_text(CLEAN + "51 0 36912134 0\n")
+    assert "c.txt: line 21: 36912134 is not the detid of a strip module" in dump("digis", "c.txt").stderr
 
 
 def test_hdf5_and_the_toy_layout_give_the_same_clusters(dump, tmp_path):

@@ -168,6 +168,12 @@ def test_every_form_of_gain(run_import):
     assert run_import("--g1", ticks)["gain"] == by_row(lambda _, apv: np.float32(600 + 10 * apv) / 640, 2)
 
 
+@pytest.mark.parametrize("title", ["Ticks, 2024/06/01", "Exported 2024-06-01 12:30", "# detid strip flag, counted"])
+def test_a_title_above_bare_numbers_is_passed_over(run_import, title):
+    tables = run_import("--g1", f"{title}\n{BIG} 0 320\n", "--bad", f"{title}\n{BIG} 1 0\n")
+    assert (tables["gain"][2], bad_strips(tables)) == ([0.5, 1], {(BIG, 0)})
+
+
 def test_bad_strips_add_up(run_import):
     tables = run_import(
         f"detid {BIG} \t firstBadStrip 254\t NconsecutiveBadStrips 3\t flag 0\t packed integer 3f803000\n",
@@ -226,13 +232,17 @@ def test_a_conditions_file_can_be_added_to(run_import, tmp_path):
         (["--bad", f"{BIG} 0 1\n"], 3, "counts them from 1"),
         (["--bad", f"Defects\n{BIG} 1 1\nn/a 5 1\n"], 3, "line 3: the line begins with 'n'"),
         (["--bad", f"detid,flag,strip\n{BIG},1,5\n"], 3, "the columns must be"),
+        (["--bad", f"detid,first,count\n{BIG},128,128\n"], 3, "a line for each bad strip"),
+        (["--bad", f"# DetId apv bad\n{BIG} 1 1\n"], 3, "a line for each bad strip"),
+        (["--g1", f"detid,apv,gain\n{BIG},0,1.05\n"], 3, "none is above 1.05"),
+        ([short_form(52, 0, SMALL + 4, 0)[:-4] + "\n"], 3, "the detid 0x1a006 is cut short"),
         (["--g1", f"{SMALL} 2 640\n"], 3, "has the APVs 0, 1, 4 and 5"),
         ([short_form(50, 0, SMALL, 0)], 3, f"but pair 2 of detid {BIG} at 0.txt: line 1"),
         ([short_form(50, 9, SMALL, 0)], 3, "two channels are on pair 0"),
         ([short_form(50, 96, SMALL + 4, 0)], 3, "1.txt: line 1: channel 96 is outside"),
         ([long_form(*CABLING[0]).partition(" LldChan")[0]], 3, "lacks its DetId or its pairNumber"),
     ],
-    ids=range(15),
+    ids=range(19),
 )
 def test_bad_input_is_named_and_nothing_is_written(run_import, tmp_path, parts, status, message):
     assert message in run_import(*parts, status=status)
