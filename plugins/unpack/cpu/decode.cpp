@@ -21,7 +21,8 @@ Digis decode(const RawEventView& raw, const ChannelLocs& locs, const Stream& str
       const std::uint32_t count = std::min(Tile::max_rows, rows - row);
       const std::uint32_t offset = to.offsets[first];
       if (offset == to.offsets[first + count]) continue;
-      for (std::uint32_t i = 0; i < count; ++i) first_strips[i] = from.cabling.first_strip(row + i);
+      std::ranges::transform(from.cabling.pair.slice(row, count), first_strips.begin(),
+                             [](std::uint8_t pair) { return pair * strips_per_channel; });
       decode_channels(raw, {&from.places[first], count}, first_strips.data(), &to.strip[offset], &to.adc[offset]);
     }
   }

@@ -54,6 +54,8 @@ constexpr auto shuffles = [] {
   return all;
 }();
 
+constexpr std::size_t all_if_negative(std::size_t difference) { return -(difference >> 63U); }
+
 /// Decodes channels that are all read `like` one, in one loop over their groups, which steps to the next channel
 /// without a branch. A group takes one store to each column; the next overwrites what was too much. Returns the digis.
 std::size_t decode_groups(const std::uint8_t* bytes, ChannelPlace like, std::span<const Busy> channels,
@@ -66,24 +68,26 @@ std::size_t decode_groups(const std::uint8_t* bytes, ChannelPlace like, std::spa
   const auto steps = hn::Iota(d, 0);
   const Busy* channel = channels.data();
   std::size_t done = 0;
-  for (std::size_t group = channel->begin; channel != std::to_address(channels.end());) {
-    const std::size_t values = group + fed::group_header_bytes;
-    const std::size_t end = channel->end;
+  std::size_t end = channel->end;
+  // A group is its first strip, its size and its values. Each turn waits for the size, so the way to the next is short.
+  for (std::size_t size_at = channel->begin + 1; channel != std::to_address(channels.end());) {
+    const std::size_t values = size_at + 1;
     const auto shuffle = hn::LoadU(d8, own_shuffles[values % fed::word_bytes].data());
-    const auto store = [&, first = channel->first_strip + bytes[group ^ flip]](std::size_t i) {
+    const auto store = [&, first = channel->first_strip + bytes[(size_at - 1) ^ flip]](std::size_t i) {
       const auto words = hn::LoadU(d8, bytes + (values - (values % fed::word_bytes)) + i);
       hn::StoreU(hn::Mul(hn::BitCast(d, hn::TableLookupBytesOr0(words, shuffle)), factor), d, adcs + done + i);
       hn::StoreU(hn::Add(steps, hn::Set(d, first + i)), d, strips + done + i);
     };
-    std::size_t size = bytes[(group + 1) ^ flip];
+    std::size_t size = bytes[size_at ^ flip];
     store(0);
     if (HWY_UNLIKELY(size - 1 >= step || values + size > end)) {
       size = std::min<std::size_t>(group_size(size), end - values);
       for (std::size_t i = step; i < size; i += step) store(i);
     }
     done += size;
-    const std::size_t if_last = -static_cast<std::size_t>(size >= end - values);
-    group = values + size + ((channel[1].begin - end) & if_last);
+    const std::size_t if_last = all_if_negative(end - values - 1 - size);
+    size_at = values + size + 1 + ((channel[1].begin - end) & if_last);
+    end += (channel[1].end - end) & if_last;
     channel -= static_cast<std::ptrdiff_t>(if_last);
   }
   return done;

@@ -57,11 +57,15 @@ class Locator {
   }
 
   Reason locate_fed(std::uint32_t event, std::uint32_t fed_index) {
-    const Fragment fragment = raw_.fragment(event, first_fed_id + fed_index);
     if (!cabling_.fed_is_cabled[fed_index]) return Reason::ok;
-    std::fill_n(&by_input_[fed_index * channels_per_fed], channels_per_fed, ChannelPlace{});
-    if (!fragment.is_present()) return cabling_.in_module_order() ? Reason::fed_missing : Reason::ok;
+    const Fragment fragment = raw_.fragment(event, first_fed_id + fed_index);
+    const Reason reason = fragment.is_present() ? check_fed(fragment, event, fed_index) : Reason::fed_missing;
+    if (is_drop(reason)) std::fill_n(&by_input_[fed_index * channels_per_fed], channels_per_fed, ChannelPlace{});
+    return reason == Reason::fed_missing && !cabling_.in_module_order() ? Reason::ok : reason;
+  }
 
+  /// Writes the places of all channels that have a row, unless the FED is dropped.
+  Reason check_fed(Fragment fragment, std::uint32_t event, std::uint32_t fed_index) {
     if (fed_index + 1 < fed_count) prefetch(raw_.fragment(event, first_fed_id + fed_index + 1));
     FedBuffer buffer(raw_.buffer(fragment).data(), fragment.size);
     if (const Reason fault = buffer.open(); fault != Reason::ok) return fault;
