@@ -97,7 +97,6 @@ class ReportCommand final : public Command {
   std::vector<std::string> files_;
   std::vector<std::string> outputs_;
   monitor::OutputConfig output_;
-  /// Only the digi reader checks the CRC.
   ChainFlags chain_{true};
   JobFlags job_;
 };

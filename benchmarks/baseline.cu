@@ -14,6 +14,7 @@ __global__ void decode_kernel(const std::uint8_t* bytes, const ChannelLocsView l
   if (index == locs.places.size()) return;
   const ChannelPlace place = locs.places[index];
   digis.kind[index] = place.kind();
+  digis.packing[index] = place.packing();
   decode_serially(bytes, place, locs.cabling.first_strip(index % locs.shape.rows), digis.strip.data() + offset,
                   digis.adc.data() + offset);
 }

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "dataformats/channel_kind.hpp"
+#include "dataformats/fed_layout.hpp"
 #include "dataformats/product.hpp"
 
 namespace stripunpack {
@@ -21,6 +22,7 @@ struct DigisView {
   CablingView cabling;
   Column<std::uint32_t> offsets;  ///< for each row of each event, into `strip` and `adc`
   Column<ChannelKind> kind;       ///< for each row of each event
+  Column<fed::Packing> packing;   ///< likewise; `bits8` if the row has no digis, or software has suppressed it
   Column<std::uint16_t> strip;    ///< within the module in module order, else within the channel
   Column<std::uint16_t> adc;
 
@@ -28,6 +30,7 @@ struct DigisView {
   void for_each_column(Visit visit) {
     visit(offsets, (std::size_t{shape.events} * shape.rows) + 1);
     visit(kind, std::size_t{shape.events} * shape.rows);
+    visit(packing, std::size_t{shape.events} * shape.rows);
     visit(strip, shape.digis);
     visit(adc, shape.digis);
   }
@@ -37,8 +40,13 @@ struct DigisView {
   /// One event as a batch of one. Its offsets still point into the columns of the whole batch.
   STRIPUNPACK_HD DigisView single(std::uint32_t event) const {
     const std::uint32_t first = event * shape.rows;
-    return {{1, shape.rows, shape.digis},  cabling, offsets.slice(first, shape.rows + 1),
-            kind.slice(first, shape.rows), strip,   adc};
+    return {{1, shape.rows, shape.digis},
+            cabling,
+            offsets.slice(first, shape.rows + 1),
+            kind.slice(first, shape.rows),
+            packing.slice(first, shape.rows),
+            strip,
+            adc};
   }
   STRIPUNPACK_HD Range of_rows(std::uint32_t event, Range rows) const {
     return {offsets[(event * shape.rows) + rows.begin], offsets[(event * shape.rows) + rows.end]};
@@ -50,6 +58,9 @@ struct DigisView {
   STRIPUNPACK_HD Range of_event(std::uint32_t event) const { return of_rows(event, {0, shape.rows}); }
   STRIPUNPACK_HD ChannelKind kind_of(std::uint32_t event, std::uint32_t row) const {
     return kind[(event * shape.rows) + row];
+  }
+  STRIPUNPACK_HD fed::Packing packing_of(std::uint32_t event, std::uint32_t row) const {
+    return packing[(event * shape.rows) + row];
   }
 };
 

@@ -32,11 +32,17 @@ std::string_view name_of(Kind kind) {
 }
 
 void Parameters::flag(std::string name, bool& value, std::string help) {
+  flag(std::move(name), std::move(help), [&value](bool given) { value = given; });
+  all_.back().fallback = value ? "true" : "false";
+}
+
+void Parameters::flag(std::string name, std::string help, std::function<void(bool)> store) {
   all_.push_back(
-      {std::move(name), Kind::flag, value ? "true" : "false", "", std::move(help), [&](const Setting& given) {
+      {std::move(name), Kind::flag, "", "", std::move(help), [store = std::move(store)](const Setting& given) {
          const std::string word = lower_case(single(given));
-         value = word == "true" || word == "yes" || word == "on";
+         const bool value = word == "true" || word == "yes" || word == "on";
          if (!value && word != "false" && word != "no" && word != "off") expected("true or false", given);
+         store(value);
        }});
 }
 

@@ -33,6 +33,8 @@ class Parameters {
   using Table = std::vector<std::pair<std::string, std::string>>;
 
   void flag(std::string name, bool& value, std::string help);
+  /// A flag that has no default.
+  void flag(std::string name, std::string help, std::function<void(bool)> store);
   void real(std::string name, float& value, float least, float most, std::string help);
   void text(std::string name, std::string& value, std::string help);
   void list(std::string name, std::vector<std::string>& values, std::string help);

@@ -3,10 +3,12 @@
 import subprocess
 import sys
 
+import pytest
 from helpers.paths import PROGRAM
 
 
-def test_every_golden_is_reproduced(shared, backend):
-    command = [sys.executable, shared / "tools/conformance.py", PROGRAM, "--backend", backend]
+@pytest.mark.parametrize("data", ["data", "data/faults"])
+def test_every_golden_is_reproduced(shared, backend, data):
+    command = [sys.executable, shared / "tools/conformance.py", PROGRAM, "--backend", backend, "--data", shared / data]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr

@@ -25,11 +25,13 @@ struct ClusterConfig {
   std::uint32_t max_size = offline_max_size;
   float charge_cut = 0;  ///< per centimetre of sensor; 0 for none
 
-  bool saturate = false;          ///< ADC values above 255 become 254 or 255, and do not lose their top bits
+  /// Values of the packings that reach past 255 become 254 or 255. Otherwise they lose their top bits, as in CMSSW.
+  bool saturate = true;
   bool remove_apv_shots = false;  ///< from digis only
 
   SuppressConfig suppression;
   UnpackConfig reading{.reader = Reader::cluster};  ///< from raw only
+  bool stops_at_hybrid = true;  ///< otherwise hybrid data are clustered as if they were zero-suppressed
 };
 
 /// The most strips that can lie between two live digis of a cluster.

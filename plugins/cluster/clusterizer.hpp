@@ -2,7 +2,7 @@
 
 #include "dataformats/clusters.hpp"
 #include "plugins/cluster/cluster_config.hpp"
-#include "plugins/suppress/pedestal_alarm.hpp"
+#include "plugins/cluster/cuda/steps.hpp"
 #include "plugins/unpack/unpacker.hpp"
 
 namespace stripunpack {
@@ -38,8 +38,9 @@ class Clusterizer {
   /// The offline chain. `digis` follow the cabling of `conditions`.
   Clusters operator()(Digis& digis, const Conditions& conditions);
 
-  /// Throws a `ConfigError` if the GPU has met virgin raw without pedestals. Call it when the stream has finished.
-  void check(const Conditions& conditions) { alarm_.check(conditions); }
+  /// Throws a `ConfigError` if the GPU has met hybrid data, or virgin raw without pedestals. The other back ends
+  /// throw at once. Call it when the stream has finished.
+  void check(const Conditions& conditions);
   /// The faults in all raw events so far.
   FaultTally& faults() { return unpacker_.faults(); }
 
@@ -48,7 +49,7 @@ class Clusterizer {
   ClusterConfig config_;
   Stream stream_;
   Unpacker unpacker_;
-  PedestalAlarm alarm_;
+  gpu::ClusterAlarms alarms_;
 };
 
 }  // namespace stripunpack

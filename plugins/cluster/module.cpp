@@ -22,6 +22,7 @@ class ClusterProducer final : public Producer {
     clusters_ = job.produces<Clusters>();
     if (job.offers<Digis>(input_)) {
       digis_ = job.consumes<Digis>("input", input_, place_of(backend_));
+      if (!config_.reading.crc) job.reject("crc", "crc belongs to the module that unpacks the digis");
       if (config_.reading.legacy) job.reject("legacy", "legacy belongs to the module that unpacks the digis");
       if (config_.reading.apve_check)
         job.reject("apve_check", "apve_check belongs to the module that unpacks the digis");

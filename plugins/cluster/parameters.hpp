@@ -1,5 +1,7 @@
 #pragma once
 
+#include <stdexcept>
+
 #include "plugins/cluster/cluster_config.hpp"
 #include "plugins/suppress/parameters.hpp"
 #include "plugins/unpack/parameters.hpp"
@@ -25,7 +27,15 @@ inline void declare_clustering(Parameters& parameters, ClusterConfig& config) {
   parameters.integer("max_size", config.max_size, 0, 65535, "a wider cluster is discarded whole");
   parameters.real("charge_cut", config.charge_cut, -1, 1e7,
                   "the charge for each centimetre of sensor to exceed; 0 or less for no cut");
-  parameters.flag("saturate", config.saturate, "turn ADC values above 255 into 254 or 255, not into their low 8 bits");
+  parameters.flag("saturate", config.saturate,
+                  "values of the 10-bit, topbot, botbot and premix packings end at 254 or 255; false keeps their low 8 "
+                  "bits, as CMSSW does");
+  parameters.flag("hybrid", "false clusters hybrid data as if they were zero-suppressed; by default they end the job",
+                  [&config](bool is_hybrid) {
+                    if (is_hybrid)
+                      throw std::invalid_argument("hybrid suppression is not supported, so only false is valid");
+                    config.stops_at_hybrid = false;
+                  });
   parameters.flag("remove_apv_shots", config.remove_apv_shots,
                   "take the baseline off APVs with more than 64 digis; needs digis as input");
   declare_suppression(parameters, config.suppression);

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstdint>
 
+#include "dataformats/channel_kind.hpp"
 #include "dataformats/conditions.hpp"
 #include "dataformats/detid.hpp"
 #include "plugins/cluster/cluster_config.hpp"
@@ -40,6 +41,21 @@ struct LiveDigis {
 struct ClusterSpan {
   std::uint32_t first_key = 0;
   std::uint32_t width = 0;
+};
+
+/// The rows of a tile whose values can exceed 255, with a bit for each. Raw rows are not among them: zero suppression
+/// makes 8-bit values of those.
+struct WideRows {
+  std::uint32_t all = 0;
+  std::uint32_t ten_bit = 0;  ///< only these can have the mark of hybrid data
+
+  STRIPUNPACK_HD static WideRows of(std::uint32_t row, ChannelKind kind, fed::Packing packing) {
+    const std::uint32_t bit = kind == ChannelKind::zero_suppressed ? 1U << row : 0;
+    return {packing != fed::Packing::bits8 ? bit : 0, packing == fed::Packing::bits10 ? bit : 0};
+  }
+  STRIPUNPACK_HD static bool has(std::uint32_t rows, std::uint32_t key) {
+    return (rows >> (key / strips_per_channel) & 1U) != 0;
+  }
 };
 
 /// The baseline of an APV that has more than `most_digis` digis.

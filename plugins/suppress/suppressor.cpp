@@ -12,7 +12,7 @@ Digis Suppressor::operator()(Digis& digis, const Conditions& conditions) {
   conditions.require_cabling(digis.cabling());
   if constexpr (with_cuda) {
     if (backend_ == Backend::cuda)
-      return gpu::suppress(digis, {config_, conditions.device(), alarm_.for_kernel()}, stream_);
+      return gpu::suppress(digis, {config_, conditions.device(), no_pedestals_.for_kernel()}, stream_);
   }
   return on_host(digis.host(), conditions);
 }
@@ -22,6 +22,7 @@ Digis Suppressor::on_host(const DigisView& from, const Conditions& conditions) c
   HostBlock<DigisView> block(from.shape, stream_);
   DigisView to = block.view();
   std::ranges::fill(to.kind, ChannelKind::zero_suppressed);
+  std::ranges::fill(to.packing, fed::Packing::bits8);
   std::uint32_t next = 0;
   for (std::uint32_t index = 0; index < from.kind.size(); ++index) {
     to.offsets[index] = next;

@@ -1,8 +1,9 @@
 #pragma once
 
+#include "cuda_utils/alarm.hpp"
 #include "cuda_utils/backend.hpp"
+#include "dataformats/conditions.hpp"
 #include "dataformats/digis.hpp"
-#include "plugins/suppress/pedestal_alarm.hpp"
 #include "plugins/suppress/suppress_config.hpp"
 
 namespace stripunpack {
@@ -12,13 +13,15 @@ namespace stripunpack {
 class Suppressor {
  public:
   Suppressor(Backend backend, const SuppressConfig& config, const Stream& stream)
-      : backend_(backend), config_(config), stream_(stream), alarm_(stream) {}
+      : backend_(backend), config_(config), stream_(stream), no_pedestals_(stream) {}
 
   /// `digis` follow the cabling of `conditions`. On `cuda` this only queues work.
   Digis operator()(Digis& digis, const Conditions& conditions);
 
   /// Throws a `ConfigError` if the GPU has met virgin raw without pedestals. Call it when the stream has finished.
-  void check(const Conditions& conditions) { alarm_.check(conditions); }
+  void check(const Conditions& conditions) {
+    if (const auto row = no_pedestals_.take()) conditions.require_pedestals(*row);
+  }
 
  private:
   Digis on_host(const DigisView& from, const Conditions& conditions) const;
@@ -26,7 +29,7 @@ class Suppressor {
   Backend backend_;
   SuppressConfig config_;
   Stream stream_;
-  PedestalAlarm alarm_;
+  Alarm no_pedestals_;
 };
 
 }  // namespace stripunpack

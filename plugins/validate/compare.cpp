@@ -45,9 +45,11 @@ Comparison compare(const DigisView& got, const DigisView& expected) {
                                                 : input;
     };
     const auto show_kind = [&](const DigisView& digis) {
-      return fmt::format("kind {}", static_cast<int>(digis.kind_of(0, row)));
+      return fmt::format("kind {} packing {}", static_cast<int>(digis.kind_of(0, row)),
+                         static_cast<int>(digis.packing_of(0, row)));
     };
-    if (got.kind_of(0, row) != expected.kind_of(0, row)) note(comparison, place(), show_kind(got), show_kind(expected));
+    if (got.kind_of(0, row) != expected.kind_of(0, row) || got.packing_of(0, row) != expected.packing_of(0, row))
+      note(comparison, place(), show_kind(got), show_kind(expected));
     compare_ranges(
         got, got.of_row(0, row), expected, expected.of_row(0, row), comparison, place,
         [&](std::uint32_t i, std::uint32_t j) {

@@ -127,7 +127,9 @@ std::size_t decode_fed(Input input) {
   const InstructionSet instruction_set(input.byte());
   const UnpackConfig reading = take_reading(input);
   ClusterConfig config = take_clustering(input);
-  config.reading = {.reader = Reader::cluster, .apve_check = reading.apve_check, .legacy = reading.legacy};
+  config.reading = {
+      .reader = Reader::cluster, .crc = reading.crc, .apve_check = reading.apve_check, .legacy = reading.legacy};
+  config.stops_at_hybrid = false;
   RawEvent raw = take_event(input);
 
   // A FED without cabling is unpacked in FED order, which alone gives scope samples.

@@ -4,6 +4,7 @@
 
 #include "plugins/cluster/bounds.hpp"
 #include "plugins/cluster/cpu/select_live.hpp"
+#include "plugins/cluster/hybrid.hpp"
 
 namespace stripunpack::cpu {
 namespace {
@@ -78,7 +79,11 @@ Clusters cluster_tiles(std::uint32_t events, std::uint32_t digi_count, const Con
     for (const Tile& tile : cabling.tiles) {
       read(*digis, event, tile);
       digis->suppress(tile, conditions, config.suppression);
+      if (config.stops_at_hybrid) {
+        if (const auto row = digis->find_hybrid_row()) hybrid::refuse(cabling, tile.first_row + *row);
+      }
       if (config.remove_apv_shots) digis->remove_shots();
+      if (config.saturate) digis->saturate();
       const TileRules rules(config, tile, calibrations.strips.data(), cabling.detid.data());
       select_live(*digis, rules, &calibrations.weights[std::size_t{tile.first_row} * apvs_per_channel], *live);
       appender.append(tile, rules, *live);

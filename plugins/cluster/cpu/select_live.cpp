@@ -22,12 +22,6 @@ HWY_INLINE Ints load(const std::uint16_t* values) {
   return hn::PromoteTo(ints, hn::LoadU(hn::Rebind<std::uint16_t, decltype(ints)>(), values));
 }
 
-HWY_INLINE Ints to_8_bits(Ints adc, bool saturate) {
-  if (!saturate) return hn::And(adc, hn::Set(ints, 0xFF));
-  const Ints cut = hn::IfThenElse(hn::Eq(adc, hn::Set(ints, fed::adc_mask)), hn::Set(ints, 255), hn::Set(ints, 254));
-  return hn::IfThenElse(hn::Gt(adc, hn::Set(ints, 255)), cut, adc);
-}
-
 /// An integer is at least trunc(x) if the next one is above x.
 HWY_INLINE auto reaches(Floats signal, Floats noise, float threshold) {
   return hn::RebindMask(ints, hn::Gt(hn::Add(signal, hn::Set(floats, 1)), hn::Mul(noise, hn::Set(floats, threshold))));
@@ -48,7 +42,7 @@ void judge_digis(const TileDigis& digis, const TileRules& rules, const float* we
   auto* words = reinterpret_cast<std::int32_t*>(live.digis.data());
   for (std::uint32_t i = 0; i < digis.count; i += hn::Lanes(ints)) {
     const Ints key = load(&digis.keys[i]);
-    const Ints adc = to_8_bits(load(&digis.adcs[i]), config.saturate);
+    const Ints adc = hn::And(load(&digis.adcs[i]), hn::Set(ints, 0xFF));
     const Floats signal = hn::ConvertTo(floats, adc);
     // Where the sign bit flags a bad strip, nothing else that comes of the noise is used.
     const Floats noise = hn::GatherIndex(floats, &rules.strips()->signed_noise, key);

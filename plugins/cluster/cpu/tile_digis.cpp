@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "plugins/cluster/hybrid.hpp"
 #include "plugins/suppress/cpu/suppress_channel.hpp"
 
 namespace stripunpack::cpu {
@@ -24,18 +25,27 @@ Shot measure_shot(std::span<const std::uint16_t> adcs) {
 
 }  // namespace
 
+void TileDigis::note_row(std::uint32_t row, ChannelKind kind, fed::Packing packing) {
+  kinds[row] = kind;
+  if (packing == fed::Packing::bits8) return;
+  const WideRows own = WideRows::of(row, kind, packing);
+  wide = {wide.all | own.all, wide.ten_bit | own.ten_bit};
+}
+
 void TileDigis::decode(const RawEventView& raw, const ChannelLocsView& locs, std::uint32_t event, const Tile& tile) {
   const std::uint32_t first = (event * locs.shape.rows) + tile.first_row;
   const std::span places(&locs.places[first], tile.rows);
   count = locs.digi_offsets[first + tile.rows] - locs.digi_offsets[first];
-  std::ranges::transform(places, kinds.begin(), [](ChannelPlace place) { return place.kind(); });
+  wide = {};
+  for (std::uint32_t row = 0; row < tile.rows; ++row) note_row(row, places[row].kind(), places[row].packing());
   decode_channels(raw, places, first_keys.data(), keys.data(), adcs.data());
 }
 
 void TileDigis::copy(const DigisView& digis, std::uint32_t event, const Tile& tile) {
   count = 0;
+  wide = {};
   for (std::uint32_t row = 0; row < tile.rows; ++row) {
-    kinds[row] = digis.kind_of(event, tile.first_row + row);
+    note_row(row, digis.kind_of(event, tile.first_row + row), digis.packing_of(event, tile.first_row + row));
     const Range range = digis.of_row(event, tile.first_row + row);
     for (std::uint32_t i = range.begin; i < range.end; ++i, ++count) {
       keys[count] = first_keys[row] + (digis.strip[i] % strips_per_channel);
@@ -62,6 +72,23 @@ void TileDigis::suppress(const Tile& tile, const Conditions& conditions, const S
     from += strips_per_channel;
   }
   count = to;
+}
+
+std::optional<std::uint32_t> TileDigis::find_hybrid_row() const {
+  constexpr std::uint32_t last = strips_per_apv - 1;
+  for (std::uint32_t i = 0; wide.ten_bit != 0 && i + last < count; ++i) {
+    if (keys[i + last] == keys[i] + last && keys[i] % strips_per_apv == 0 && WideRows::has(wide.ten_bit, keys[i]) &&
+        std::ranges::min(std::span(adcs).subspan(i, strips_per_apv)) >= hybrid::least_adc) {
+      return keys[i] / strips_per_channel;
+    }
+  }
+  return std::nullopt;
+}
+
+void TileDigis::saturate() {
+  for (std::uint32_t i = 0; wide.all != 0 && i < count; ++i) {
+    if (adcs[i] > 254 && WideRows::has(wide.all, keys[i])) adcs[i] = suppression::saturate(adcs[i]);
+  }
 }
 
 void TileDigis::remove_shots() {

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 
 #include "dataformats/channel_locs.hpp"
 #include "dataformats/conditions.hpp"
@@ -21,15 +22,20 @@ struct TileDigis {
   std::array<std::uint16_t, capacity> keys{};
   std::array<std::uint16_t, capacity> adcs{};
   std::array<ChannelKind, Tile::max_rows> kinds{};
+  WideRows wide;
 
   void decode(const RawEventView& raw, const ChannelLocsView& locs, std::uint32_t event, const Tile& tile);
   void copy(const DigisView& digis, std::uint32_t event, const Tile& tile);
 
   /// Replaces the values of raw rows by what zero suppression keeps.
   void suppress(const Tile& tile, const Conditions& conditions, const SuppressConfig& config);
+  /// The first row of the tile that has an APV with the mark of hybrid data.
+  std::optional<std::uint32_t> find_hybrid_row() const;
   void remove_shots();
+  void saturate();
 
  private:
+  void note_row(std::uint32_t row, ChannelKind kind, fed::Packing packing);
   /// Returns where the next APV begins now.
   std::uint32_t clean(Range apv, const Shot& shot);
 };

@@ -17,7 +17,9 @@ class CandidateFinder {
 
   /// Returns the number of candidates.
   __device__ __forceinline__ unsigned find(unsigned count) {
-    prepare(count);
+    // Fills up the last quad.
+    if (count + warp::lane() < round_up(count, per_lane)) workspace_.digis[count + warp::lane()] = {nothing};
+    __syncwarp();
 #pragma unroll 1
     for (unsigned start = 0; start < count; start += per_lane * warp::size) {
       const unsigned first = start + (warp::lane() * per_lane);
@@ -40,19 +42,6 @@ class CandidateFinder {
     float variance;
     bool is_live;
   };
-
-  /// Fills up the last quad, and saturates ADC values if that is asked for.
-  __device__ __forceinline__ void prepare(unsigned count) {
-    if (count + warp::lane() < round_up(count, per_lane)) workspace_.digis[count + warp::lane()] = {nothing};
-    if (rules_.config().saturate) {
-#pragma unroll 1
-      for (unsigned i = warp::lane(); i < count; i += warp::size) {
-        KeyedDigi& digi = workspace_.digis[i];
-        if (digi.adc() > 255) digi.word += suppression::saturate(static_cast<int>(digi.adc())) - digi.adc();
-      }
-    }
-    __syncwarp();
-  }
 
   __device__ __forceinline__ Judged judge(KeyedDigi digi) const {
     const StripNoise strip{__ldg(&rules_.strips()[digi.key()].signed_noise)};

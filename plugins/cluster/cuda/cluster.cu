@@ -27,6 +27,7 @@ struct Arguments {
   CablingView cabling;
   Suppression suppression;
   Scattered scattered;
+  std::uint32_t* hybrid_alarm;
 };
 
 /// Where the chunk that begins at row `first` ends.
@@ -70,7 +71,8 @@ __global__ void __launch_bounds__(block_threads, blocks_per_multiprocessor)
   if (tile_index >= args.cabling.shape.tiles) return;
   const std::uint32_t event = blockIdx.y;
   const Tile tile = args.cabling.tiles[tile_index];
-  const Reader reader(input, tile, (event * args.cabling.shape.rows) + tile.first_row);
+  const std::uint32_t first_index = (event * args.cabling.shape.rows) + tile.first_row;
+  const Reader reader(input, tile, first_index);
   const DeviceCalibrations& calibrations = args.suppression.calibrations;
   const TileRules rules(args.config, tile, calibrations.strips, args.cabling.detid.data());
 
@@ -85,7 +87,11 @@ __global__ void __launch_bounds__(block_threads, blocks_per_multiprocessor)
   for (unsigned first = bounds.clusters == 0 ? tile.rows : 0; first < tile.rows;) {
     const unsigned end = end_of_chunk(reader, tile, first);
     const unsigned count = reader.read(first, end, tile, args.suppression, workspace);
+    const WideRows wide = reader.wide_rows();
+    if (wide.ten_bit != 0 && args.config.stops_at_hybrid)
+      report_hybrid(workspace.digis, count, wide, first_index, args.hybrid_alarm);
     if (Reader::may_remove_shots && args.config.remove_apv_shots) remove_shots(workspace.digis, count);
+    if (wide.all != 0 && args.config.saturate) saturate(workspace.digis, count, wide);
     const unsigned candidates =
         CandidateFinder(rules, calibrations.weights + (tile.first_row * apvs_per_channel), workspace).find(count);
     const Amounts place{warp::from_lane(reserved.word, 0)};
@@ -102,7 +108,7 @@ __global__ void __launch_bounds__(block_threads, blocks_per_multiprocessor)
 /// `room` is what the tiles reserve at most.
 template <class Reader>
 Clusters run(const typename Reader::Input& input, const ClustersView::Shape& room, const Conditions& conditions,
-             const ClusterConfig& config, std::uint32_t* alarm, const Stream& stream) {
+             const ClusterConfig& config, ClusterAlarms& alarms, const Stream& stream) {
   const CablingView& cabling = conditions.cabling()->device();
   const std::size_t tiles = std::size_t{room.events} * cabling.shape.tiles;
   const RunningSums yields(tiles, stream);
@@ -111,8 +117,9 @@ Clusters run(const typename Reader::Input& input, const ClustersView::Shape& roo
   const auto amplitudes = make_device_unique<std::uint8_t[]>(room.amplitudes, stream);
   const Arguments args{config,
                        cabling,
-                       {config.suppression, conditions.device(), alarm},
-                       {yields.view(), places.get(), clusters.get(), amplitudes.get()}};
+                       {config.suppression, conditions.device(), alarms.no_pedestals.for_kernel()},
+                       {yields.view(), places.get(), clusters.get(), amplitudes.get()},
+                       alarms.hybrid.for_kernel()};
   launch(cluster_kernel<Reader>, {{divide_up(cabling.shape.tiles, warps_per_block), room.events}, block_threads},
          stream, input, args);
 
@@ -124,18 +131,19 @@ Clusters run(const typename Reader::Input& input, const ClustersView::Shape& roo
 }  // namespace
 
 Clusters cluster(const RawEventView& raw, const ChannelLocsView& locs, const Conditions& conditions,
-                 const ClusterConfig& config, std::uint32_t* alarm, const Stream& stream) {
+                 const ClusterConfig& config, ClusterAlarms& alarms, const Stream& stream) {
   const auto room =
       bounded_shape(raw.shape.events, ClusterBounds<std::uint64_t>::of_bytes, raw.shape.bytes, locs.cabling, config);
-  return run<RawReader>({raw.bytes.data(), locs.places.data()}, room, conditions, config, alarm, stream);
+  return run<RawReader>({raw.bytes.data(), locs.places.data()}, room, conditions, config, alarms, stream);
 }
 
 Clusters cluster(const DigisView& digis, const Conditions& conditions, const ClusterConfig& config,
-                 std::uint32_t* alarm, const Stream& stream) {
+                 ClusterAlarms& alarms, const Stream& stream) {
   const auto room = bounded_shape(digis.shape.events, ClusterBounds<std::uint64_t>::of_digis, digis.shape.digis,
                                   digis.cabling, config);
-  return run<DigisReader>({digis.offsets.data(), digis.kind.data(), digis.strip.data(), digis.adc.data()}, room,
-                          conditions, config, alarm, stream);
+  return run<DigisReader>(
+      {digis.offsets.data(), digis.kind.data(), digis.packing.data(), digis.strip.data(), digis.adc.data()}, room,
+      conditions, config, alarms, stream);
 }
 
 std::vector<KernelAttributes> cluster_attributes() {

@@ -2,7 +2,7 @@
 
 #include "dataformats/digis.hpp"
 #include "plugins/cluster/bounds.hpp"
-#include "plugins/cluster/cuda/workspace.cuh"
+#include "plugins/cluster/cuda/wide_values.cuh"
 #include "plugins/suppress/cuda/warp_suppression.cuh"
 #include "plugins/unpack/cuda/group_decoder.cuh"
 
@@ -39,6 +39,7 @@ class RawReader {
     const std::uint32_t bytes = warp::sum(place_ == ChannelPlace{} ? 0 : fed::lite_header_bytes + place_.length());
     return ClusterBounds<std::uint32_t>::of_bytes(bytes, tile.rows, config);
   }
+  __device__ WideRows wide_rows() const { return find_wide_rows(place_.kind(), place_.packing()); }
   __device__ unsigned digis_before() const { return decoder_.digis_before(); }
   __device__ unsigned digis_up_to_here() const { return decoder_.digis_up_to_here(); }
 
@@ -91,6 +92,7 @@ class DigisReader {
   struct Input {
     const std::uint32_t* offsets;
     const ChannelKind* kinds;
+    const fed::Packing* packings;
     const std::uint16_t* strips;
     const std::uint16_t* adcs;
   };
@@ -101,11 +103,13 @@ class DigisReader {
         adcs_(input.adcs + input.offsets[first]),
         before_(input.offsets[first + min(warp::lane(), tile.rows)] - input.offsets[first]),
         up_to_here_(input.offsets[first + min(warp::lane() + 1, tile.rows)] - input.offsets[first]),
-        kind_(warp::lane() < tile.rows ? input.kinds[first + warp::lane()] : ChannelKind::zero_suppressed) {}
+        kind_(warp::lane() < tile.rows ? input.kinds[first + warp::lane()] : ChannelKind::zero_suppressed),
+        packing_(warp::lane() < tile.rows ? input.packings[first + warp::lane()] : fed::Packing::bits8) {}
 
   __device__ ClusterBounds<std::uint32_t> bounds(const Tile& tile, const ClusterConfig& config) const {
     return ClusterBounds<std::uint32_t>::of_digis(warp::from_lane(up_to_here_, warp::size - 1), tile.rows, config);
   }
+  __device__ WideRows wide_rows() const { return find_wide_rows(kind_, packing_); }
   __device__ unsigned digis_before() const { return before_; }
   __device__ unsigned digis_up_to_here() const { return up_to_here_; }
 
@@ -149,6 +153,7 @@ class DigisReader {
   unsigned before_;
   unsigned up_to_here_;
   ChannelKind kind_;
+  fed::Packing packing_;
 };
 
 }  // namespace stripunpack::gpu

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "plugins/cluster/hybrid.hpp"
 #include "plugins/cluster/reference/module_clusters.hpp"
 #include "plugins/cluster/reference/shots.hpp"
 #include "plugins/suppress/reference/suppress_channel.hpp"
@@ -10,23 +11,46 @@
 namespace stripunpack::reference {
 namespace {
 
-std::vector<Digi> digis_of_module(const DigisView& all, std::uint32_t event, std::uint32_t module,
-                                  const Conditions& conditions, const ClusterConfig& config) {
-  std::vector<Digi> digis;
-  digis.reserve(all.of_module(event, module).size());
-  for (std::uint32_t row = all.cabling.rows_of(module).begin; row < all.cabling.rows_of(module).end; ++row) {
-    const Range range = all.of_row(event, row);
-    if (all.kind_of(event, row) == ChannelKind::zero_suppressed) {
-      for (std::uint32_t i = range.begin; i < range.end; ++i) digis.push_back({all.strip[i], all.adc[i]});
-      continue;
-    }
+bool has_hybrid_mark(std::span<const Digi> channel) {
+  std::array<std::uint32_t, apvs_per_channel> high{};
+  for (const Digi& digi : channel) {
+    if (digi.adc >= hybrid::least_adc) ++high[digi.strip % strips_per_channel / strips_per_apv];
+  }
+  return high[0] == strips_per_apv || high[1] == strips_per_apv;
+}
+
+std::uint16_t saturated(std::uint16_t adc) {
+  if (adc <= 253) return adc;
+  return adc == 1023 ? 255 : 254;
+}
+
+/// Adds the digis that a channel brings to clustering, with 8-bit values.
+void add_channel(const DigisView& all, std::uint32_t event, std::uint32_t row, const Conditions& conditions,
+                 const ClusterConfig& config, std::vector<Digi>& module) {
+  const Range range = all.of_row(event, row);
+  fed::Packing packing = fed::Packing::bits8;
+  const std::size_t first = module.size();
+  if (all.kind_of(event, row) == ChannelKind::zero_suppressed) {
+    packing = all.packing_of(event, row);
+    for (std::uint32_t i = range.begin; i < range.end; ++i) module.push_back({all.strip[i], all.adc[i]});
+  } else {
     const KeptStrips kept =
         suppress_channel({row, all.kind_of(event, row), &all.adc[range.begin]}, conditions, config.suppression);
     for (std::uint32_t i = 0; i < kept.count; ++i) {
-      digis.push_back({static_cast<std::uint16_t>(all.cabling.first_strip(row) + kept.strip[i]), kept.adc[i]});
+      module.push_back({static_cast<std::uint16_t>(all.cabling.first_strip(row) + kept.strip[i]), kept.adc[i]});
     }
   }
-  return config.remove_apv_shots ? without_shots(digis) : digis;
+  if (config.stops_at_hybrid && packing == fed::Packing::bits10 && has_hybrid_mark(std::span(module).subspan(first))) {
+    hybrid::refuse(all.cabling, row);
+  }
+  if (config.remove_apv_shots) {
+    const std::vector<Digi> cleaned = without_shots(std::span(module).subspan(first));
+    module.resize(first);
+    module.insert(module.end(), cleaned.begin(), cleaned.end());
+  }
+  for (Digi& digi : std::span(module).subspan(first)) {
+    digi.adc = config.saturate && packing != fed::Packing::bits8 ? saturated(digi.adc) : digi.adc % 256;
+  }
 }
 
 HostBlock<ClustersView> to_columns(ClustersView::Shape shape, const std::vector<std::uint32_t>& module_offsets,
@@ -56,8 +80,12 @@ Clusters cluster(const DigisView& digis, const Conditions& conditions, const Clu
   std::vector<std::uint32_t> module_offsets{0};
   for (std::uint32_t event = 0; event < shape.events; ++event) {
     for (std::uint32_t module = 0; module < shape.modules; ++module) {
-      cluster_module(digis_of_module(digis, event, module, conditions, config), Sensor(conditions, module), config,
-                     clusters);
+      std::vector<Digi> own;
+      own.reserve(digis.of_module(event, module).size());
+      const Range rows = digis.cabling.rows_of(module);
+      for (std::uint32_t row = rows.begin; row < rows.end; ++row)
+        add_channel(digis, event, row, conditions, config, own);
+      cluster_module(own, Sensor(conditions, module), config, clusters);
       module_offsets.push_back(clusters.size());
     }
   }

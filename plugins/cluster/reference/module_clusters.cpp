@@ -9,11 +9,6 @@
 namespace stripunpack::reference {
 namespace {
 
-std::uint16_t to_8_bits(std::uint16_t adc, const ClusterConfig& config) {
-  if (!config.saturate || adc <= 255) return adc % 256;
-  return adc == 1023 ? 255 : 254;
-}
-
 bool reaches(const Digi& digi, float threshold, const Sensor& sensor) {
   return static_cast<float>(digi.adc) >= std::trunc(sensor.noise(digi.strip) * threshold);
 }
@@ -93,8 +88,7 @@ void cluster_module(std::span<const Digi> digis, const Sensor& sensor, const Clu
                     std::vector<Cluster>& clusters) {
   std::vector<Digi> candidate;
   candidate.reserve(digis.size());
-  for (Digi digi : digis) {
-    digi.adc = to_8_bits(digi.adc, config);
+  for (const Digi& digi : digis) {
     if (sensor.is_bad(digi.strip) || !reaches(digi, config.channel_threshold, sensor)) continue;
     if (!candidate.empty() && !is_bridged(candidate.back(), digi, sensor, config)) {
       close_candidate(candidate, sensor, config, clusters);

@@ -36,7 +36,7 @@ struct Cluster {
   std::vector<std::uint8_t> amplitudes;
 };
 
-/// Appends the clusters of a module's digis, which are in strip order.
+/// Appends the clusters of a module's digis, which are in strip order and have 8-bit values.
 void cluster_module(std::span<const Digi> digis, const Sensor& sensor, const ClusterConfig& config,
                     std::vector<Cluster>& clusters);
 

@@ -23,7 +23,7 @@ std::vector<Digi> clean_apv(std::vector<Digi> apv) {
 
 }  // namespace
 
-std::vector<Digi> without_shots(const std::vector<Digi>& digis) {
+std::vector<Digi> without_shots(std::span<const Digi> digis) {
   std::vector<Digi> cleaned;
   for (auto first = digis.begin(); first != digis.end();) {
     const auto last = std::find_if(first, digis.end(), [&](const Digi& digi) {

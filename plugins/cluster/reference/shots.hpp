@@ -7,6 +7,6 @@
 namespace stripunpack::reference {
 
 /// Takes the baseline off each APV of a module that has more than 64 digis.
-std::vector<Digi> without_shots(const std::vector<Digi>& digis);
+std::vector<Digi> without_shots(std::span<const Digi> digis);
 
 }  // namespace stripunpack::reference

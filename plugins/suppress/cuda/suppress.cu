@@ -27,6 +27,7 @@ __global__ void __launch_bounds__(block_threads)
   }
   if (warp::lane() != 0) return;
   to.kind[index] = ChannelKind::zero_suppressed;
+  to.packing[index] = fed::Packing::bits8;
   if (counts != nullptr) counts[index] = kept;
 }
 

@@ -13,7 +13,7 @@ namespace stripunpack::gpu {
 struct Suppression {
   SuppressConfig config;
   DeviceCalibrations calibrations;
-  std::uint32_t* alarm;  ///< of a `PedestalAlarm`
+  std::uint32_t* no_pedestals;  ///< an `Alarm` for the row of a virgin-raw channel that has none
 };
 
 /// Only queues work.

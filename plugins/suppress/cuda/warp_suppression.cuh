@@ -102,7 +102,7 @@ __device__ __forceinline__ unsigned suppress_channel(const Suppression& with, st
   const bool is_virgin = kind == ChannelKind::virgin_raw;
   if (is_virgin &&
       (!with.calibrations.has_pedestals || with.calibrations.pedestals(row, 0) == ConditionsTables::no_pedestal)) {
-    if (warp::lane() == 0) *with.alarm = row;
+    if (warp::lane() == 0) atomicMin(with.no_pedestals, row);
     return 0;
   }
   unsigned kept = 0;

@@ -13,6 +13,7 @@ Digis decode(const RawEventView& raw, const ChannelLocs& locs, const Stream& str
   DigisView to = block.view();
   std::ranges::copy(from.digi_offsets, to.offsets.begin());
   std::ranges::transform(from.places, to.kind.begin(), [](ChannelPlace place) { return place.kind(); });
+  std::ranges::transform(from.places, to.packing.begin(), [](ChannelPlace place) { return place.packing(); });
 
   std::array<std::uint16_t, Tile::max_rows> first_strips{};
   for (std::uint32_t event = 0; event < events; ++event) {

@@ -53,6 +53,7 @@ __global__ void __launch_bounds__(block_threads)
     first_strip = locs.cabling.first_strip(row);
     digis.offsets[index] = offset;
     digis.kind[index] = place.kind();
+    digis.packing[index] = place.packing();
     if (index + 1 == locs.places.size()) digis.offsets[index + 1] = offset + place.digis();
   }
 

@@ -163,6 +163,7 @@ void read_channel(const Buffer& buffer, std::uint32_t channel, const UnpackConfi
   const Bytes bytes = buffer.channel_bytes(channel);
   const Format format = format_of(buffer, bytes, config);
   result.kind = format.kind;
+  result.packing = format.packing.value_or(Packing::bits8);
   result.reason = decode(bytes, format, result.digis);
   const bool keeps_start = result.reason == Reason::unordered && config.reader == Reader::cluster;
   if (is_drop(result.reason) && !keeps_start) result.digis.clear();

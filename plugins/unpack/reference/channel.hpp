@@ -17,6 +17,7 @@ struct Digi {
 struct Channel {
   Reason reason = Reason::ok;
   ChannelKind kind = ChannelKind::zero_suppressed;
+  fed::Packing packing = fed::Packing::bits8;
   MedianPair medians;
   std::vector<Digi> digis;
 };

@@ -53,6 +53,7 @@ class Collector {
     for (std::uint32_t row = 0; row < rows_.size(); ++row) {
       out.offsets[row] = next;
       out.kind[row] = rows_[row].kind;
+      out.packing[row] = rows_[row].packing;
       const std::uint32_t first_strip = cabling_.first_strip(row % cabling_.shape.rows);
       for (std::uint32_t i = rows_[row].digis.begin; i < rows_[row].digis.end; ++i, ++next) {
         out.strip[next] = first_strip + digis_[i].strip;
@@ -67,6 +68,7 @@ class Collector {
   struct Row {
     Range digis{};
     ChannelKind kind = ChannelKind::zero_suppressed;
+    fed::Packing packing = fed::Packing::bits8;
   };
 
   void keep_channel(std::uint32_t event, std::uint32_t input) {
@@ -78,7 +80,7 @@ class Collector {
     const auto begin = static_cast<std::uint32_t>(digis_.size());
     digis_.insert(digis_.end(), channel_.digis.begin(), channel_.digis.end());
     rows_[(event * cabling_.shape.rows) + cabling_.row_of_input[input]] = {
-        {begin, static_cast<std::uint32_t>(digis_.size())}, channel_.kind};
+        {begin, static_cast<std::uint32_t>(digis_.size())}, channel_.kind, channel_.packing};
   }
 
   RawEventView raw_;

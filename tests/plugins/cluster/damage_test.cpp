@@ -73,7 +73,8 @@ void compare_round(std::uint64_t round, Backend backend, const Conditions& condi
                              .legacy = random.chance(0.1),
                              .medians = true};
   ClusterConfig config = random_config(random);
-  config.reading = {.reader = Reader::cluster, .apve_check = reading.apve_check, .legacy = reading.legacy};
+  config.reading = {
+      .reader = Reader::cluster, .crc = reading.crc, .apve_check = reading.apve_check, .legacy = reading.legacy};
   RawEvent raw = gather_events(damaged_events(random), 0, events_per_round, stream);
 
   Clusterizer tested(backend, config, stream);

@@ -12,13 +12,13 @@ constexpr std::int64_t thick = 0x1A000004;  // in TOB
 class Rules : public Unpacking {
  protected:
   /// The clusters as "first:amplitudes ...", on which the two chains must agree unless shots are removed.
-  std::string cluster(const Hits& hits, const ClusterConfig& config = {}) {
+  std::string cluster(const Hits& hits, const ClusterConfig& config = {}, std::string_view readout = "lite8") {
     std::map<std::uint32_t, Hits> by_channel;
     for (const auto [strip, adc] : hits)
       by_channel[strip / 256].push_back({static_cast<std::uint16_t>(strip % 256), adc});
     std::map<std::uint32_t, Bytes> channels;
-    for (const auto& [channel, own] : by_channel) channels[channel] = pack_channel(readout_named("lite10"), own);
-    return cluster_fed(fed_with("lite10", channels), config);
+    for (const auto& [channel, own] : by_channel) channels[channel] = pack_channel(readout_named(readout), own);
+    return cluster_fed(fed_with(readout, channels), config);
   }
 
   std::string cluster_fed(const FedContent& fed, const ClusterConfig& config = {}) {
@@ -27,7 +27,9 @@ class Rules : public Unpacking {
     Clusterizer clusterizer(backend(), config, stream());
     Digis digis = Unpacker(backend(), {}, stream())(raw, conditions.cabling()).digis;
     last = fetched(clusterizer(digis, conditions));
+    clusterizer.check(conditions);
     if (!config.remove_apv_shots) expect_same(fetched(clusterizer(raw, conditions).clusters), *last);
+    clusterizer.check(conditions);
 
     const ClustersView view = last->host();
     std::vector<std::string> texts;
@@ -128,10 +130,59 @@ TEST_P(Rules, GainsRoundAndSaturate) {
       "10:125,254,255 127:28,254,255,254");
 }
 
-TEST_P(Rules, ValuesAbove255AreCutOrSaturated) {
+TEST_P(Rules, WidePackingsSaturate) {
   const Hits hits = run_of(10, {253, 254, 255, 256, 511, 600, 1022, 1023});
-  EXPECT_EQ(cluster(hits), "10:253,254,255 14:255,88,254,255");
-  EXPECT_EQ(cluster(hits, {.saturate = true}), "10:253,254,255,254,254,254,254,255");
+  for (const char* readout : {"lite10", "zs10", "premix"}) {
+    EXPECT_EQ(cluster(hits, {}, readout), "10:253,254,254,254,254,254,254,255");
+    EXPECT_EQ(cluster(hits, {.saturate = false}, readout), "10:253,254,255 14:255,88,254,255");
+  }
+  EXPECT_EQ(cluster(run_of(10, {252, 256, 508}), {}, "lite8_topbot"), "10:252,254,254");
+  EXPECT_EQ(cluster(run_of(10, {252, 600, 1020}), {}, "lite8_botbot"), "10:252,254,254");
+}
+
+TEST_P(Rules, Plain8BitValuesStayBesideWideOnes) {
+  const Hits hits = run_of(10, {254, 255});
+  EXPECT_EQ(cluster_fed(fed_with("zs8", {{0, pack_channel(readout_named("zs10"), hits)},
+                                         {1, pack_channel(readout_named("zs8"), hits)}})),
+            "10:254,254 266:254,255");
+}
+
+TEST_P(Rules, TheMarkOfHybridDataEndsBothChains) {
+  const Hits marked = flat(256 + 128, 128, 256);
+  const auto refusal = fails_with<ConfigError>("FED 50 channel 1 (detid 369098756) delivers hybrid data");
+  EXPECT_THAT([&] { cluster(marked, {}, "zs10"); }, refusal);
+  EXPECT_THAT([&] { cluster(marked, {.remove_apv_shots = true}, "lite10"); }, refusal);
+  EXPECT_EQ(cluster(marked, {.stops_at_hybrid = false}, "zs10").substr(0, 11), "384:254,254");
+
+  const Conditions conditions(tables, stream());
+  Clusterizer clusterizer(backend(), {}, stream());
+  const auto from_raw = [&](const Hits& hits) {
+    RawEvent raw = raw_of({{}, event_of({fed_with("zs10", {{1, pack_channel(readout_named("zs10"), hits)}})})});
+    fetched(clusterizer(raw, conditions).clusters);
+    clusterizer.check(conditions);
+  };
+  EXPECT_THAT([&] { from_raw(flat(0, 256, 512)); }, refusal);
+  EXPECT_NO_THROW(from_raw(flat(0, 127, 512))) << "the call after it is not harmed";
+}
+
+TEST_P(Rules, BusyApvsWithoutTheMarkAreClustered) {
+  Hits one_is_low = flat(0, 128, 512);
+  one_is_low[127].adc = 255;
+  EXPECT_EQ(cluster(one_is_low, {}, "zs10").substr(0, 5), "0:254");
+  EXPECT_EQ(cluster(flat(1, 254, 512), {}, "zs10").substr(0, 5), "1:254");
+  EXPECT_EQ(cluster(flat(0, 128, 512), {}, "premix").substr(0, 5), "0:254");
+}
+
+TEST_P(Rules, TheTriggersChainChecksTheCrc) {
+  FedBuffers event = event_of({fed_with("lite8", {{0, pack_channel(readout_named("lite8"), {{10, 77}})}})});
+  *std::ranges::find(event[0].second, 77) = 99;
+  const Conditions conditions(tables, stream());
+  RawEvent raw = raw_of({event});
+  const Clustered checked = Clusterizer(backend(), {}, stream())(raw, conditions);
+  EXPECT_EQ(fetched(checked.status).host().of_fed(0, 50), Reason::bad_crc);
+  EXPECT_EQ(fetched(checked.clusters).host().shape.clusters, 0);
+  const ClusterConfig like_cmssw{.reading = {.reader = Reader::cluster, .crc = false}};
+  EXPECT_EQ(fetched(Clusterizer(backend(), like_cmssw, stream())(raw, conditions).clusters).host().amplitudes[0], 99);
 }
 
 TEST_P(Rules, TheChargeCutFollowsTheThickness) {
@@ -154,7 +205,7 @@ TEST_P(Rules, ShotsLoseTheirBaseline) {
   hits[3].adc = 100, hits[9].adc = 254;
   EXPECT_EQ(cluster(hits, config), "131:60 137:254");
   hits[20].adc = 300;
-  EXPECT_EQ(cluster(hits, config), "131:60 137:214");
+  EXPECT_EQ(cluster(hits, config, "lite10"), "131:60 137:214 148:254");
   EXPECT_EQ(count(flat(100, 92, 40), config), 1) << "64 digis in an APV are no shot";
   hits = flat(0, 70, 0);
   hits[5].adc = 90;
