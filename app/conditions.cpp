@@ -38,7 +38,7 @@ class ImportCommand final : public Command {
       for (const std::string& path : files_[role]) inputs.push_back({path, static_cast<Role>(role)});
     }
     if (inputs.empty()) throw ConfigError("no file to import is given");
-    PendingFile output(outputs_[0], force_);
+    PendingFile output(outputs_[0], OutputFormat::hdf5, force_);
     const dumps::Merged merged = dumps::import_conditions(inputs, run_);
     write_hdf5_conditions(merged.tables, output);
     print(merged.coverage);

@@ -1,6 +1,5 @@
 #include "app/commands.hpp"
 #include "app/job_flags.hpp"
-#include "support/text.hpp"
 
 namespace stripunpack {
 namespace {
@@ -18,10 +17,6 @@ class ConvertCommand final : public Command {
   ExitStatus run(Registry& registry) override {
     if (files_.size() < 2) throw ConfigError("convert needs the files to read, and then the file to write");
     const std::string& path = files_.back();
-    for (const char* extension : {".root", ".dat", ".h5"}) {
-      if (lower_case(path).ends_with(extension))
-        throw ConfigError(path + " would be the output, and FRD; add a name that ends in .raw or .bin after it");
-    }
     Config config = replay_config({files_.begin(), files_.end() - 1});
     config.options.set("backend", "cpu");
     config.source.set("all_feds", "true");

@@ -25,10 +25,11 @@ class GenerateCommand final : public Command {
   ExitStatus run(Registry& registry) override {
     require_other_file(conditions_path_, std::array{path_, job_.summary_file()}, "another output");
     std::optional<PendingFile> conditions;
-    if (!conditions_path_.empty() && !job_.only_prints()) conditions.emplace(conditions_path_, force_);
-    const ExitStatus status = job_.run(make_config(), registry);
-    if (status == ExitStatus::done && conditions) write_hdf5_conditions(simulated::conditions(), *conditions);
-    return status;
+    if (!conditions_path_.empty() && !job_.only_prints())
+      conditions.emplace(conditions_path_, OutputFormat::hdf5, force_);
+    return job_.run(make_config(), registry, [&] {
+      if (conditions) write_hdf5_conditions(simulated::conditions(), *conditions);
+    });
   }
 
  private:

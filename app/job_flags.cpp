@@ -3,40 +3,14 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <filesystem>
 
-#include "pipeline/pipeline.hpp"
+#include "pipeline/run_job.hpp"
 #include "pipeline/yaml.hpp"
-#include "support/input_file.hpp"
 #include "support/interruption.hpp"
 #include "support/log.hpp"
 #include "support/output_file.hpp"
 
 namespace stripunpack {
-
-namespace {
-
-/// The summary of an earlier job is replaced, and no other file.
-bool may_become_summary(const std::string& path) {
-  std::error_code missing;
-  if (!std::filesystem::is_regular_file(path, missing)) return false;
-  const InputFile file(path);
-  if (file.size() == 0 || file.starts_with("{\n  \"format\": \"stripunpack summary\"")) return true;
-  throw ConfigError(path + " exists and is no summary; give the summary another name");
-}
-
-/// A job that cannot start has a summary too, without a back end, so that an older one does not pass for its own.
-Summary run_to_summary(Config config, Registry& registry) {
-  try {
-    Pipeline pipeline(std::move(config), registry);
-    catch_signals();
-    return pipeline.run();
-  } catch (const Error& error) {
-    return {.status = error.status(), .error = error.what()};
-  }
-}
-
-}  // namespace
 
 std::vector<Parameter> parameters_of(Registry& registry, std::string_view type) {
   const ComponentType* found = registry.find(type);
@@ -82,7 +56,7 @@ std::string JobFlags::conditions_file() const {
   return file == nullptr ? "" : file->values.front();
 }
 
-ExitStatus JobFlags::run(Config config, Registry& registry) const {
+ExitStatus JobFlags::run(Config config, Registry& registry, const std::function<void()>& on_success) const {
   input_.apply(config.source);
   for (const Setting& setting : options_.settings) config.options.set(setting);
   if (conditions_.find("conditions") != nullptr) {
@@ -96,16 +70,14 @@ ExitStatus JobFlags::run(Config config, Registry& registry) const {
     return ExitStatus::done;
   }
 
-  const std::string summary_path = Options::read(config.options).summary;
-  std::optional<OutputFile> summary_file;
-  if (!summary_path.empty()) summary_file.emplace(summary_path, may_become_summary(summary_path));
-  const Summary summary = run_to_summary(std::move(config), registry);
-  if (!summary.backend.empty()) fmt::print(stderr, "{}", summary.to_text());
+  const Summary summary = run_job(std::move(config), registry, [&](Pipeline& pipeline) {
+    catch_signals();
+    Summary ended = pipeline.run();
+    if (on_success && ended.status == ExitStatus::done) on_success();
+    return ended;
+  });
+  if (!summary.backend.empty()) log::plain(summary.to_text());
   if (!summary.error.empty()) log::error(summary.error);
-  if (summary_file) {
-    summary_file->write(summary.to_json());
-    summary_file->commit();
-  }
   return summary.status;
 }
 

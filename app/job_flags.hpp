@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -29,7 +30,8 @@ class JobFlags {
   bool has_settings() const { return print_config_ || !options_.settings.empty() || !conditions_.settings.empty(); }
   bool only_prints() const { return print_config_; }
   /// Lays the flags over `config`, and runs or prints it. The summary goes to standard error.
-  ExitStatus run(Config config, Registry& registry) const;
+  /// `on_success` is the job's last step, so that its failure is in the summary too.
+  ExitStatus run(Config config, Registry& registry, const std::function<void()>& on_success = {}) const;
 
  private:
   InputFlags input_;

@@ -3,6 +3,7 @@
 
 #include "app/commands.hpp"
 #include "support/log.hpp"
+#include "support/output_file.hpp"
 
 namespace stripunpack {
 namespace {
@@ -40,6 +41,7 @@ ExitStatus run_program(std::span<char*> arguments) {
 
 int main(int count, char** arguments) {
   using namespace stripunpack;
+  reserve_standard_streams();
   // A closed pipe, or a file past the size limit, becomes an error of the write.
   for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_IGN);
   try {

@@ -63,7 +63,7 @@ double time_writer(const std::string& events, const std::string& conditions, con
 double time_plain_write(const std::string& path, std::uintmax_t bytes) {
   const std::string block(4U << 20U, 'x');
   return seconds_of([&] {
-    OutputFile file(path, false);
+    OutputFile file(path, OutputFormat::hdf5, false);
     for (std::uintmax_t done = 0; done < bytes; done += block.size())
       file.write(block.data(), std::min(block.size(), bytes - done));
     file.commit();

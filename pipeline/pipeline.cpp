@@ -77,29 +77,31 @@ std::vector<Pipeline::Member> Pipeline::make_members(Config& config, Registry& r
 
 Pipeline::Pipeline(Config config, Registry& registry)
     : options_(Options::read(config.options)),
-      configuration_(to_yaml(config)),
+      ledger_{.configuration = to_yaml(config), .files_read = {config.file}},
       members_(make_members(config, registry)),
       resources_(open_resources(options_)) {
   Component* conditions = members_.front().section.name == "conditions" ? members_.front().component.get() : nullptr;
-  JobLedger ledger{.configuration = configuration_, .files_read = {config.file}};
   std::set<std::size_t> host_products;
   for (Member& member : members_) {
-    Job job(member.section, options_, resources_, ledger, conditions);
-    const std::size_t products_before = ledger.products.size();
+    Job job(member.section, options_, resources_, ledger_, conditions);
+    const std::size_t products_before = ledger_.products.size();
     member.component->start(job);
-    if (as<Producer>(member.component) != nullptr && ledger.products.size() != products_before)
+    if (as<Producer>(member.component) != nullptr && ledger_.products.size() != products_before)
       ++resources_.batching.makers;
     member.needs = job.needs();
     for (const Need& need : member.needs) {
       if (need.place == Place::host) host_products.insert(need.index);
     }
   }
-  require_other_file(options_.summary, ledger.files_read, "an input");
-  require_other_file(options_.summary, ledger.files_written, "another output");
   lanes_.reserve(resources_.streams);
   for (unsigned i = 0; i < resources_.streams; ++i) {
-    lanes_.push_back(make_lane(ledger.products.size(), {host_products.begin(), host_products.end()}));
+    lanes_.push_back(make_lane(ledger_.products.size(), {host_products.begin(), host_products.end()}));
   }
+}
+
+void Pipeline::require_unused(const std::string& path) const {
+  require_other_file(path, ledger_.files_read, "an input");
+  require_other_file(path, ledger_.files_written, "another output");
 }
 
 Lane Pipeline::make_lane(std::size_t products, const std::vector<std::size_t>& host_products) const {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "pipeline/config.hpp"
+#include "pipeline/job.hpp"
 #include "pipeline/lane.hpp"
 #include "pipeline/options.hpp"
 #include "pipeline/registry.hpp"
@@ -22,8 +23,8 @@ class Pipeline {
   /// What ends the job early is not thrown, but given in the summary, with the counts up to there.
   Summary run();
 
-  const Options& options() const { return options_; }
-  const Context& context() const { return resources_.context; }
+  /// Throws a `ConfigError` if a component reads or writes the file at `path`.
+  void require_unused(const std::string& path) const;
 
  private:
   struct Member {
@@ -37,7 +38,7 @@ class Pipeline {
   Lane make_lane(std::size_t products, const std::vector<std::size_t>& host_products) const;
 
   Options options_;
-  std::string configuration_;
+  JobLedger ledger_;
   std::vector<Member> members_;  ///< the conditions if there are any, the source, and the modules
   Resources resources_;
   std::vector<Lane> lanes_;

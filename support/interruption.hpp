@@ -10,8 +10,8 @@ class Interrupted : public Error {
   using Error::Error;
 };
 
-/// From now on SIGINT and SIGTERM only make `throw_if_interrupted` throw, and a second one ends the process at once.
-/// Only a program may call this.
+/// From now on SIGINT, SIGTERM, SIGHUP and SIGXCPU only make `throw_if_interrupted` throw. A second SIGINT or SIGTERM
+/// ends the process at once. The other two stay ignored if they are, as under nohup. Only a program may call this.
 void catch_signals();
 
 void throw_if_interrupted();

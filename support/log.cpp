@@ -3,6 +3,7 @@
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_color_sinks.h>
 
+#include <cstdio>
 #include <memory>
 
 namespace stripunpack::log {
@@ -23,5 +24,6 @@ spdlog::logger& logger() {
 void info(std::string_view message) { logger().info(message); }
 void warn(std::string_view message) { logger().warn(message); }
 void error(std::string_view message) { logger().error(message); }
+void plain(std::string_view lines) { std::fwrite(lines.data(), 1, lines.size(), stderr); }
 
 }  // namespace stripunpack::log

@@ -7,7 +7,7 @@ namespace {
 
 class Hdf5Writer final : public ResultWriter {
  public:
-  Hdf5Writer() : ResultWriter("hdf5", 0) {}
+  Hdf5Writer() : ResultWriter(OutputFormat::hdf5, 0) {}
 
  protected:
   std::unique_ptr<ResultFile> create(const PendingFile& output, unsigned compression) const override {

@@ -12,8 +12,8 @@ namespace stripunpack::monitor {
 Outputs::Outputs(const OutputConfig& config) : title_(config.title) {
   if (!config.file.empty() && config.file == config.report)
     throw ConfigError(config.file + ": the result and the report need a file each");
-  if (!config.file.empty()) file_.emplace(config.file, config.force);
-  if (!config.report.empty()) report_.emplace(config.report, config.force);
+  if (!config.file.empty()) file_.emplace(config.file, OutputFormat::json, config.force);
+  if (!config.report.empty()) report_.emplace(config.report, OutputFormat::html, config.force);
 }
 
 void Outputs::write(const Result& result) {

@@ -13,7 +13,8 @@ class EventWriter {
  public:
   static bool writes_frd(const std::string& path);
 
-  EventWriter(const std::string& path, bool replace) : file_(path, replace), is_frd_(writes_frd(path)) {}
+  EventWriter(const std::string& path, bool replace)
+      : file_(path, OutputFormat::raw_events, replace), is_frd_(writes_frd(path)) {}
 
   /// Throws a `ConfigError` for a fragment that FRD cannot frame.
   void write(const EventId& id, std::span<const FedData> feds, bool is_simulated = false);

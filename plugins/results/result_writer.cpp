@@ -4,7 +4,6 @@
 
 #include "plugins/results/flatten.hpp"
 #include "support/log.hpp"
-#include "support/text.hpp"
 
 namespace stripunpack {
 namespace {
@@ -32,14 +31,6 @@ std::string reason_names() {
   return names;
 }
 
-/// The type of writer that a file's name stands for, if any.
-std::optional<std::string_view> type_by_name(const std::string& path) {
-  const std::string name = lower_case(path);
-  if (name.ends_with(".root")) return "root";
-  if (name.ends_with(".h5") || name.ends_with(".hdf5")) return "hdf5";
-  return std::nullopt;
-}
-
 }  // namespace
 
 void ResultWriter::declare(Parameters& parameters) {
@@ -52,13 +43,11 @@ void ResultWriter::declare(Parameters& parameters) {
 
 void ResultWriter::start(Job& job) {
   if (path_.empty()) job.reject("file", "no file to write is given");
-  if (const std::string_view named = type_by_name(path_).value_or(type_); named != type_)
-    log::warn(fmt::format("{} is written as {}; for {}, add --set {}.type={}", path_, type_, named, job.name(), named));
   choose_tables(job);
   writing_ = filling_;
   configuration_ = job.configuration();
   job.writes_file(path_);
-  file_ = create(output_.emplace(path_, force_), compression_);
+  file_ = create(output_.emplace(path_, format_, force_), compression_);
 }
 
 void ResultWriter::choose_tables(Job& job) {

@@ -5,7 +5,6 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "pipeline/component.hpp"
@@ -24,8 +23,8 @@ class ResultWriter : public Writer {
   void finish(Report& report) override;
 
  protected:
-  ResultWriter(std::string type, unsigned default_compression)
-      : type_(std::move(type)), compression_(default_compression) {}
+  ResultWriter(OutputFormat format, unsigned default_compression)
+      : format_(format), compression_(default_compression) {}
   /// Creates the file at the working path.
   virtual std::unique_ptr<ResultFile> create(const PendingFile& output, unsigned compression) const = 0;
 
@@ -41,7 +40,7 @@ class ResultWriter : public Writer {
   void hand_over();
   void wait();
 
-  std::string type_;
+  OutputFormat format_;
   std::string path_;
   std::vector<std::string> products_;
   unsigned compression_;

@@ -7,7 +7,7 @@ namespace {
 
 class RootWriter final : public ResultWriter {
  public:
-  RootWriter() : ResultWriter("root", 1) {}
+  RootWriter() : ResultWriter(OutputFormat::root, 1) {}
 
  protected:
   std::unique_ptr<ResultFile> create(const PendingFile& output, unsigned compression) const override {

@@ -14,6 +14,8 @@
 #include "pipeline/yaml.hpp"
 #include "python/binding/arrays.hpp"
 #include "python/binding/running.hpp"
+#include "support/log.hpp"
+#include "support/output_file.hpp"
 
 namespace stripunpack::python {
 namespace {
@@ -136,6 +138,9 @@ void bind_results(nb::module_& module) {
 }
 
 void bind_pipelines(nb::module_& module) {
+  module.def("warn", log::warn);
+  module.def("require_page_name", [](const Path& path) { require_output_name(path, OutputFormat::html); });
+
   nb::class_<Config>(module, "Config")
       .def_static("read", [](const Path& path) { return read_config(path); })
       .def_static("parse", parse_config)
@@ -163,6 +168,7 @@ void bind_pipelines(nb::module_& module) {
 
 NB_MODULE(_core, module) {
   using namespace stripunpack::python;
+  stripunpack::reserve_standard_streams();
   nb::register_exception_translator(translate);
   bind_events(module);
   bind_results(module);

@@ -1,7 +1,6 @@
 #include "python/binding/running.hpp"
 
 #include "api/products.hpp"
-#include "support/output_file.hpp"
 
 namespace stripunpack::python {
 namespace {
@@ -9,6 +8,12 @@ namespace {
 constexpr const char* tap_name = "Python";
 /// The pipeline waits for a reader who is this many events behind.
 constexpr std::size_t most_waiting = 4;
+
+Summary run_and_hide_tap(Pipeline& pipeline) {
+  Summary summary = pipeline.run();
+  std::erase_if(summary.reports, [](const Report& report) { return report.name == tap_name; });
+  return summary;
+}
 
 }  // namespace
 
@@ -34,15 +39,10 @@ class Running::Tap final : public Writer {
 };
 
 Running::Running(Config config, std::optional<std::string> wanted, Place place)
-    : wanted_(std::move(wanted)), place_(place), pipeline_(tapped(std::move(config)), registry_) {
-  thread_ = std::thread([this] {
-    Summary summary;
-    try {
-      summary = pipeline_.run();
-    } catch (const std::exception& error) {
-      summary = {.status = ExitStatus::device, .error = error.what()};
-    }
-    std::erase_if(summary.reports, [](const Report& report) { return report.name == tap_name; });
+    : wanted_(std::move(wanted)), place_(place) {
+  if (place == Place::device) device_ = Options::read(config.options).device;
+  thread_ = std::thread([this, config = tapped(std::move(config))] {
+    Summary summary = run_job(config, registry_, run_and_hide_tap);
     const std::scoped_lock lock(mutex_);
     summary_ = std::move(summary);
     changed_.notify_all();
@@ -68,10 +68,6 @@ void Running::deliver(std::optional<Delivery> delivery) {
   changed_.notify_all();
 }
 
-std::optional<int> Running::device() const {
-  return place_ == Place::device ? std::optional(pipeline_.options().device) : std::nullopt;
-}
-
 bool Running::wait_for(std::chrono::milliseconds time) {
   std::unique_lock lock(mutex_);
   return changed_.wait_for(lock, time, [&] { return !waiting_.empty() || summary_; });
@@ -84,16 +80,6 @@ std::optional<Delivery> Running::take() {
   waiting_.pop_front();
   changed_.notify_all();
   return delivery;
-}
-
-std::string Running::summary() const {
-  std::string json = summary_.value().to_json();
-  if (const std::string& path = pipeline_.options().summary; !path.empty()) {
-    OutputFile file(path, true);
-    file.write(json);
-    file.commit();
-  }
-  return json;
 }
 
 void Running::stop() {

@@ -9,7 +9,7 @@
 #include <thread>
 
 #include "include/stripunpack/result.hpp"
-#include "pipeline/pipeline.hpp"
+#include "pipeline/run_job.hpp"
 
 namespace stripunpack::python {
 
@@ -29,13 +29,13 @@ class Running {
   Running& operator=(const Running&) = delete;
 
   /// Where the products are delivered, if not on the host.
-  std::optional<int> device() const;
+  std::optional<int> device() const { return device_; }
   /// Whether `take` has an answer.
   bool wait_for(std::chrono::milliseconds time);
   /// Nothing once the job has ended.
   std::optional<Delivery> take();
-  /// Once it has ended, as JSON. Writes the file that the options name.
-  std::string summary() const;
+  /// Once it has ended, as JSON.
+  std::string summary() const { return summary_.value().to_json(); }
   void stop();
 
  private:
@@ -46,8 +46,8 @@ class Running {
 
   std::optional<std::string> wanted_;
   Place place_;
+  std::optional<int> device_;
   Registry registry_;
-  Pipeline pipeline_;
 
   std::mutex mutex_;
   std::condition_variable changed_;

@@ -50,7 +50,8 @@ def checked(summary: Summary) -> Summary:
     """Raises for every outcome that the command would not end with 0 for."""
     if status := summary["exit_status"]:
         error = _ERRORS[status](summary["error"] or f"{_FINDINGS.get(status, 'failed')}: {summary['counts']}")
-        error.summary = summary
+        has_started = summary.get("backend") != ""
+        error.summary = summary if has_started else None
         raise error
     return summary
 

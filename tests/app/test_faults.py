@@ -1,8 +1,11 @@
 """Each fault ends the job with one message and the right status, and leaves no output that looks complete."""
 
 import os
+import re
 import signal
 import subprocess
+import time
+from pathlib import Path
 
 import h5py
 import pytest
@@ -47,11 +50,16 @@ def ending(job):
     return job.returncode, error, int(printed.splitlines()[-1].split()[0]) if printed else None
 
 
+def wait_until_delivered(job):
+    while job.poll() is None and not re.search(r"ShdPnd:\s+0+\n", Path(f"/proc/{job.pid}/status").read_text()):
+        time.sleep(0.01)
+
+
 def left_in(folder):
     return {path.name for path in folder.iterdir()} - {"p.yaml"}
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGHUP, signal.SIGINT, signal.SIGTERM, signal.SIGXCPU])
 def test_a_signal_leaves_the_events_so_far_in_a_file_marked_as_partial(start, tmp_path, number):
     job = start()
     job.send_signal(number)
@@ -61,6 +69,25 @@ def test_a_signal_leaves_the_events_so_far_in_a_file_marked_as_partial(start, tm
         assert not file.attrs["complete"]
         assert file["events/event"][:].tolist() == list(range(1, last_event + 2))
     assert left_in(tmp_path) == {"out.h5"}
+
+
+@pytest.mark.parametrize("number", [signal.SIGHUP, signal.SIGXCPU])
+def test_a_signal_that_repeats_by_itself_does_not_kill_the_job(start, tmp_path, number):
+    """The job cannot end before its output is read."""
+    job = start()
+    for _ in range(2):
+        job.send_signal(number)
+        wait_until_delivered(job)
+    assert ending(job)[0] == 128 + number
+    assert left_in(tmp_path) == {"out.h5"}
+
+
+def test_a_hang_up_under_nohup_is_ignored(start):
+    job = start(preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN))
+    job.send_signal(signal.SIGHUP)
+    wait_until_delivered(job)
+    job.terminate()
+    assert ending(job)[0] == 128 + signal.SIGTERM
 
 
 def test_a_closed_pipe(start, tmp_path):

@@ -153,10 +153,10 @@ def test_an_old_output_outlives_a_job_whose_only_event_is_damaged(write, out, tm
     assert out.read_text() == "old"
 
 
-def test_a_name_of_the_other_format_gets_a_warning(write, out, generated):
-    name, other = ("x.H5", "hdf5") if out.suffix == ".root" else ("x.root", "root")
-    assert "is written as" not in write(UNPACK, generated / "events.raw").stderr
-    assert f"add --set out.type={other}" in write(UNPACK, generated / "events.raw", "--set", f"out.file={name}").stderr
+def test_a_name_of_the_other_format_is_refused(write, out, generated):
+    name, other = ("x.H5", "HDF5") if out.suffix == ".root" else ("x.root", "ROOT")
+    done = write(UNPACK, generated / "events.raw", "--set", f"out.file={name}", status=2)
+    assert f"stands for {other}; give this output a name in {out.suffix}" in done.stderr
 
 
 def test_version_1_still_reads_as_the_manual_says(write, out, damaged):
