@@ -87,7 +87,8 @@ class TreeWriter final : public ResultFile {
     const RootMessages messages;
     const auto write = [&](const TObject& object) { file_->WriteTObject(&object); };
     for (const auto& [name, text] : notes.texts) write(TNamed(name.c_str(), text.c_str()));
-    for (const auto& [name, number] : notes.numbers) write(TParameter<int>(name.c_str(), number));
+    // hadd is to keep the least of each number, and not their sum: a merged file is complete only if all parts are.
+    for (const auto& [name, number] : notes.numbers) write(TParameter<int>(name.c_str(), number, 'm'));
     file_->Write(nullptr, TObject::kOverwrite);
     file_->Close();
     if (messages.has_error() || file_->TestBit(TFile::kWriteError)) messages.fail(path_, "cannot write");
