@@ -20,6 +20,18 @@ def test_the_archive_runs_the_demo(tmp_path):
     assert re.search(r"clusters compared +[1-9]", done.stderr)
 
 
+@pytest.mark.usefixtures("installed")
+def test_the_build_of_the_demo_makes_all_that_is_installed():
+    (target,) = re.findall(r"\$\{@:-(\w+)\}", (ROOT / "scripts/build").read_text())
+    commands = check("ninja", "-C", BUILD, "-t", "commands", target).stdout
+    binaries = re.findall(
+        r'TYPE (?:EXECUTABLE|\w+_LIBRARY|MODULE) FILES ".*?/((?:bin|lib)/[^"]+)"',
+        (BUILD / "cmake_install.cmake").read_text(),
+    )
+    assert {"bin/stripunpack", "lib/libstripunpack-api.so"} <= set(binaries)
+    assert [name for name in binaries if f"-o {name} " not in commands] == []
+
+
 def test_every_library_of_ours_is_found_inside_the_tree(installed):
     binaries = [installed / "bin/stripunpack", *installed.rglob("*.so")]
     found = re.findall(r"(?:libstripunpack|libcudart)\S* => (\S+)", check("ldd", *binaries).stdout)
