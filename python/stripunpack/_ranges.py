@@ -11,6 +11,7 @@ from typing import Any
 
 from . import _core
 from ._errors import ConfigError
+from ._inputs import Input
 from ._pipeline import Summary, checked, load, run_unchecked
 
 SUMMARY = "summary.json"
@@ -25,6 +26,11 @@ def outputs_of(config: dict[str, Any]) -> Iterator[tuple[dict[str, Any], str]]:
         yield from ((module, key) for key in _OUTPUT_KEYS.get(module["type"], []) if key in module)
 
 
+def output_names(config: dict[str, Any]) -> list[str]:
+    """The files of a range, beside its summary."""
+    return [Path(module[key]).name for module, key in outputs_of(config) if key != "report"]
+
+
 def check_outputs(config: dict[str, Any], reserved: list[str]) -> None:
     names = list(reserved)
     for module, key in outputs_of(config):
@@ -32,20 +38,20 @@ def check_outputs(config: dict[str, Any], reserved: list[str]) -> None:
         if name in names:
             raise ConfigError(f"{module['name']}: all outputs go to one folder, where the name {name} is taken")
         names.append(name)
+        if key == "report":  # no range writes it, so a wrong name would show only at the end
+            _core.require_page_name(name)
 
 
-def count_events(file: str, source: dict[str, Any]) -> int:
-    keys = source.keys() - {"type", "files", "all_feds"}
-    reader = _core.Reader(file, {k: ",".join(source[k]) if isinstance(source[k], list) else source[k] for k in keys})
-    events = 0
-    while step := reader.skip(4096):
-        events += step
-    return events
+def unfinished_beside(path: Path) -> Path:
+    """A name that no one else has."""
+    return path.with_name(UNFINISHED + uuid.uuid4().hex)
 
 
 @dataclass(frozen=True)
 class Range:
-    file: str
+    job: str
+    """A digest of its pipeline and conditions."""
+    input: Input
     first: int
     events: int
     folder: Path
@@ -53,17 +59,30 @@ class Range:
     events_before: int
     """In the files before this one."""
 
+    def origin(self) -> dict[str, Any]:
+        """What the results are made from, beside the place in the file, which the folder's name gives."""
+        return {
+            "job": self.job,
+            "file": self.input.path,
+            "first_event": self.input.first_event,
+            "times": list(self.input.times or []),
+            "events": self.events,
+            "events_before": self.events_before,
+        }
+
     def run(self, config: dict[str, Any]) -> None:
         """Any number of workers may do this, even at once: the first to finish counts."""
         if self.folder.exists():
             return
-        working = self.folder.with_name(UNFINISHED + uuid.uuid4().hex)
+        working = unfinished_beside(self.folder)
         working.mkdir()
         try:
             summary = run_unchecked(self._configure(config, working))
             # Damaged events and differences would only be found again, so with those the range is finished.
             if summary["error"]:
-                checked(summary | {"error": f"{self.file}, from event {self.first}: {summary['error']}"})
+                checked(summary | {"error": f"{self.input.path}, from event {self.first}: {summary['error']}"})
+            outputs = {file.name: file.stat().st_size for file in working.iterdir()}
+            summary |= {"origin": self.origin(), "outputs": outputs}
             (working / SUMMARY).write_text(json.dumps(summary, indent=2))
             working.rename(self.folder)
         except OSError:
@@ -84,4 +103,4 @@ class Range:
         for module in config["modules"]:
             if module["type"] == "monitor":
                 module["events_before"] = self.events_before
-        return load(config, self.file, {"options.skip": self.first, "options.events": self.events})
+        return load(config, self.input.path, {"options.skip": self.first, "options.events": self.events})

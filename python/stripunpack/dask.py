@@ -1,7 +1,6 @@
 """One pipeline over many files, on the workers of a Dask cluster that share a file system."""
 
 import hashlib
-import json
 import os
 import shutil
 import subprocess
@@ -15,14 +14,15 @@ import yaml
 from distributed import Client
 
 from . import __main__ as command
+from . import _core
 from ._errors import ConfigError, FileError
+from ._inputs import Input, is_url, survey
+from ._job_folder import JOB, LOCK, JobFolder, locked, write_json
 from ._pipeline import Config, Files, Summary, checked, list_files, load
-from ._ranges import SUMMARY, UNFINISHED, Range, check_outputs, count_events
+from ._ranges import SUMMARY, UNFINISHED, Range, check_outputs
 
 __all__ = ["run"]
 
-_JOB = "job.json"
-_FORMAT = {"format": "stripunpack job", "version": 1}
 _T = TypeVar("_T")
 
 
@@ -38,7 +38,8 @@ def run(
     """Runs the pipeline once for each range of events, and returns the summaries merged in input order.
 
     Each range gets a folder in `folder` for the files of the pipeline's writers, and the results of monitors are merged
-    in `folder` itself. Running again with the same arguments does only the ranges that are not finished.
+    in `folder` itself. Running again with the same arguments does only the ranges that are not finished, or whose
+    input or outputs have changed since.
     """
     if events_per_range < 1:
         raise ConfigError(f"events_per_range is {events_per_range}; it must be 1 or more")
@@ -47,20 +48,37 @@ def run(
         raise ConfigError("no file is given")
     pipeline = _read_pipeline(config, set)
     target = Path(folder).absolute()
-    counts = _open_job(client, target, _describe_job(pipeline, paths, events_per_range))
-    ranges = [
-        Range(path, first, min(events_per_range, count - first), target / f"{number:06}-{first:010}", before)
-        for number, (path, count, before) in enumerate(zip(paths, counts, accumulate([0, *counts[:-1]]), strict=True))
-        for first in range(0, count, events_per_range)
-    ]
-    _map(client, Range.run, [part for part in ranges if not part.folder.exists()], config=pipeline)
+    job = _describe_job(pipeline, paths, events_per_range)
+    empty = [path for path, size in job["files"] if size == 0]
+    if len(empty) == len(paths):
+        raise FileError(f"{empty[0]}: the input has not a single byte")
+    for path in empty:
+        _core.warn(f"{path} is empty")
 
-    for leftover in target.glob(UNFINISHED + "*"):
-        shutil.rmtree(leftover, ignore_errors=True)
-    _merge_monitors(pipeline, ranges, target)
-    summary = _merge_summaries(ranges)
-    _write_json(target / SUMMARY, summary)
+    with locked(target):
+        home = JobFolder(target, job, pipeline)
+        ranges = _cut(_map(client, survey, paths, source=pipeline["source"]), events_per_range, home)
+        _map(client, Range.run, home.clear_for(ranges), config=home.pipeline)
+        if changed := [part.folder for part in ranges if not home.holds(part)]:
+            raise ConfigError(f"{changed[0]} was changed by something else during this run; run again")
+
+        for leftover in target.glob(UNFINISHED + "*"):
+            shutil.rmtree(leftover, ignore_errors=True)
+        _merge_monitors(pipeline, ranges, target)
+        summary = _merge_summaries(ranges)
+        write_json(target / SUMMARY, summary)
     return checked(summary)
+
+
+def _cut(inputs: list[Input], most_events: int, home: JobFolder) -> list[Range]:
+    befores = accumulate([0, *(file.events for file in inputs[:-1])])
+    return [
+        Range(
+            home.digest, file, first, min(most_events, file.events - first), home.path / f"{n:06}-{first:010}", before
+        )
+        for n, (file, before) in enumerate(zip(inputs, befores, strict=True))
+        for first in range(0, file.events, most_events)
+    ]
 
 
 def _map(client: Any, work: Callable[..., _T], items: Sequence[object], **shared: object) -> list[_T]:
@@ -73,7 +91,7 @@ def _map(client: Any, work: Callable[..., _T], items: Sequence[object], **shared
 
 def _locate(path: str | os.PathLike[str]) -> str:
     """The workers have another working folder."""
-    return str(path) if "://" in str(path) else str(Path(str(path).removeprefix("file:")).absolute())
+    return str(path) if is_url(str(path)) else str(Path(str(path).removeprefix("file:")).absolute())
 
 
 def _read_pipeline(config: Config, settings: Mapping[str, Any] | None) -> dict[str, Any]:
@@ -84,7 +102,7 @@ def _read_pipeline(config: Config, settings: Mapping[str, Any] | None) -> dict[s
     for module in pipeline["modules"]:
         if module["type"] == "monitor":
             module["file"] = Path(module.get("file", module["name"] + ".json")).name
-    check_outputs(pipeline, [SUMMARY, _JOB])
+    check_outputs(pipeline, [SUMMARY, JOB, LOCK])
     conditions = pipeline.get("conditions", {})
     for holder, key in _conditions_files(conditions):
         holder[key] = _locate(holder[key])
@@ -97,7 +115,7 @@ def _conditions_files(section: dict[str, Any]) -> list[tuple[dict[str, Any], str
 
 
 def _describe_job(pipeline: dict[str, Any], paths: list[str], events_per_range: int) -> dict[str, Any]:
-    """All that finished ranges depend on. The options are not part of it, as they never change a result."""
+    """What makes two jobs the same. The options are not part of it, as they never change a result."""
 
     def digest(path: str) -> str:
         with Path(path).open("rb") as file:
@@ -107,36 +125,11 @@ def _describe_job(pipeline: dict[str, Any], paths: list[str], events_per_range: 
         return {
             "pipeline": {key: value for key, value in pipeline.items() if key != "options"},
             "conditions": [digest(holder[key]) for holder, key in _conditions_files(pipeline.get("conditions", {}))],
-            "files": [[path, None if "://" in path else Path(path).stat().st_size] for path in paths],
+            "files": [[path, None if is_url(path) else Path(path).stat().st_size] for path in paths],
             "events_per_range": events_per_range,
         }
     except OSError as error:
         raise FileError(f"{error.filename}: {error.strerror}") from None
-
-
-def _open_job(client: Client, folder: Path, job: dict[str, Any]) -> list[int]:
-    """Returns how many events each file has."""
-    path = folder / _JOB
-    if not path.exists() and folder.exists() and (folder.is_file() or any(folder.iterdir())):
-        raise ConfigError(f"{folder} holds files that are not a job's; use a new folder")
-    if not any(folder.glob(f"*/{SUMMARY}")):
-        counts = _map(client, count_events, [file for file, _ in job["files"]], source=job["pipeline"]["source"])
-        folder.mkdir(parents=True, exist_ok=True)
-        _write_json(path, _FORMAT | job | {"events": counts})
-        return counts
-    try:
-        earlier = json.loads(path.read_text())
-    except (OSError, ValueError) as error:
-        raise FileError(f"{folder} holds results, but its {_JOB} cannot be read: {error}") from None
-    if changed := [key for key, value in (_FORMAT | job).items() if earlier.get(key) != value]:
-        raise ConfigError(f"{folder} holds another job, which differs in {' and '.join(changed)}; use a new folder")
-    return list(earlier["events"])
-
-
-def _write_json(path: Path, value: object) -> None:
-    working = path.with_name(path.name + ".part")
-    working.write_text(json.dumps(value, indent=2) + "\n")
-    working.replace(path)
 
 
 def _merge_monitors(pipeline: dict[str, Any], ranges: list[Range], folder: Path) -> None:
@@ -167,7 +160,7 @@ def _merge_summaries(ranges: list[Range]) -> Summary:
         "seconds": sum(summary["seconds"] for summary in summaries),
         "counts": {module: dict(counted) for module, counted in counts.items()},
         "ranges": [
-            {"folder": part.folder.name, "file": part.file, "first": part.first, "events": summary["events"]}
+            {"folder": part.folder.name, "file": part.input.path, "first": part.first, "events": summary["events"]}
             for part, summary in zip(ranges, summaries, strict=True)
         ],
     }
