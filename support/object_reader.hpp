@@ -16,6 +16,7 @@ class ObjectReader {
   ObjectReader(std::span<const std::uint8_t> bytes, std::string_view place) : bytes_(bytes), place_(place) {}
 
   std::span<const std::uint8_t> rest() const { return bytes_; }
+  std::string_view place() const { return place_; }
 
   std::span<const std::uint8_t> bytes(std::size_t count) {
     if (count > bytes_.size()) fail("a size points past the end of its object");

@@ -10,6 +10,7 @@ namespace stripunpack {
 namespace {
 
 constexpr std::string_view collection_prefix = "FEDRawDataCollection_";
+constexpr const char* auxiliary_branch = "EventAuxiliary";
 /// No more is decompressed ahead. A basket of several events may be this large, whatever the limit for one is.
 constexpr std::uint64_t most_basket_bytes = 256U << 20U;
 
@@ -33,10 +34,22 @@ edm::Tag choose_collection(const RootTree& tree, const std::string& label, const
 }  // namespace
 
 EdmFile::EdmFile(const std::string& path, ReadOptions options)
-    : options_(std::move(options)), tree_(root_io(path).open_tree(path, {"Events"})) {
+    : path_(path), options_(std::move(options)), tree_(root_io(path).open_tree(path, {"Events"})) {
   const edm::Tag tag = choose_collection(*tree_, options_.label, path);
   tag_ = tag.text();
   branch_ = fmt::format("{}{}_{}_{}.obj", collection_prefix, tag.label, tag.instance, tag.process);
+}
+
+// A class that is split into its members, or not split off its wrapper, has other branches.
+void EdmFile::check_branches() const {
+  const std::vector<std::string> branches = tree_->branches();
+  for (const std::string& branch : {branch_, std::string(auxiliary_branch)}) {
+    if (std::ranges::count(branches, branch) != 0) continue;
+    tree_->require_whole_file();
+    throw FileError(fmt::format(
+        "{}: the events are stored in a layout that this program does not read: it needs the unsplit branch {}", path_,
+        branch));
+  }
 }
 
 StoredBasket EdmFile::find_basket(const std::string& branch, std::uint64_t entry) {
@@ -64,21 +77,39 @@ void EdmFile::read_ahead() {
   }
 }
 
+void EdmFile::check_layout() {
+  const Pending& pending = baskets_.front();
+  std::span<const std::uint8_t> entry;
+  try {
+    entry = pending.basket.get().entry(entry_ - pending.stored.first_entry);
+  } catch (const FileError&) {
+    return;  // The damage is reported when the event is read, and a later event shows the layout.
+  }
+  const std::string& place = pending.stored.place;
+  edm::require_known_layout(place, "FEDRawDataCollection", [&] { edm::open_collection({entry, place}); });
+  is_layout_known_ = true;
+}
+
 std::optional<StoredEvent> EdmFile::next() {
   if (entry_ == tree_->entries()) {
     tree_->require_whole_file();
     return std::nullopt;
   }
+  if (entry_ == 0) check_branches();
   if (entry_ == stored_ids_.end_entry) {
-    stored_ids_ = find_basket("EventAuxiliary", entry_);
+    stored_ids_ = find_basket(auxiliary_branch, entry_);
     ids_ = stored_ids_.read();
   }
   if (!baskets_.empty() && entry_ == baskets_.front().stored.end_entry) baskets_.pop_front();
   if (baskets_.empty()) add_basket(std::launch::deferred);
   if (was_read_->exchange(false) && options_.threads > 1) read_ahead();
 
+  const auto read_id = [&] {
+    return edm::read_auxiliary({ids_.entry(entry_ - stored_ids_.first_entry), stored_ids_.place});
+  };
   const auto [id, is_simulated] =
-      edm::read_auxiliary({ids_.entry(entry_ - stored_ids_.first_entry), stored_ids_.place});
+      entry_ == 0 ? edm::require_known_layout(stored_ids_.place, "edm::EventAuxiliary", read_id) : read_id();
+  if (!is_layout_known_) check_layout();
   const Pending& pending = baskets_.front();
   const auto read = [basket = pending.basket, index = entry_ - pending.stored.first_entry, place = pending.stored.place,
                      options = options_, was_read = was_read_](std::span<std::uint8_t> room) {
@@ -86,8 +117,7 @@ std::optional<StoredEvent> EdmFile::next() {
     const auto entry = basket.get().entry(index);
     options.check_size(entry.size(), [&] { return place; });
     std::ranges::copy(entry, room.begin() + headroom);
-    ObjectReader reader(room.subspan(headroom, entry.size()), place);
-    return EventData{edm::read_collection(reader)};
+    return EventData{edm::read_feds(edm::open_collection({room.subspan(headroom, entry.size()), place}))};
   };
   ++entry_;
   return StoredEvent{id, headroom + std::min(pending.stored.bytes, options_.max_event_mib << 20U), read, false,

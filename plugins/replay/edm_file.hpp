@@ -27,12 +27,16 @@ class EdmFile final : public EventFile {
   StoredBasket find_basket(const std::string& branch, std::uint64_t entry);
   void add_basket(std::launch launch);
   void read_ahead();
+  void check_branches() const;
+  void check_layout();
 
+  std::string path_;
   ReadOptions options_;
   std::unique_ptr<RootTree> tree_;
   std::string tag_;
   std::string branch_;
   std::uint64_t entry_ = 0;
+  bool is_layout_known_ = false;
 
   StoredBasket stored_ids_;
   Basket ids_;

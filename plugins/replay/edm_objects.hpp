@@ -1,5 +1,6 @@
 #pragma once
 
+#include <initializer_list>
 #include <span>
 #include <string>
 #include <vector>
@@ -10,8 +11,37 @@
 /// CMSSW's objects, as its ROOT files and its streamer files both store them.
 namespace stripunpack::edm {
 
-/// Steps over a `FEDRawDataCollection`. The FEDs lie in the reader's bytes.
-std::vector<FedData> read_collection(ObjectReader& reader);
+/// A sound file stores a class in a way that we do not read. The first event that can be read shows that for the
+/// whole file, which is then refused.
+class UnknownLayout : public FileError {
+ public:
+  UnknownLayout(std::string_view place, std::string_view name, std::string_view how = "a layout");
+};
+
+/// Calls `read` on bytes that are known to be as they were written, so that it can only fail on their layout.
+template <class Read>
+auto require_known_layout(std::string_view place, std::string_view name, Read read) {
+  try {
+    return read();
+  } catch (const UnknownLayout&) {
+    throw;
+  } catch (const FileError&) {
+    throw UnknownLayout(place, name);
+  }
+}
+
+/// Steps over the version of the class `name`, and gives it. Throws an `UnknownLayout` unless it is among the `known`.
+std::uint16_t read_version(ObjectReader& reader, std::string_view name, std::initializer_list<std::uint16_t> known);
+
+/// The bytes of a `FEDRawDataCollection`: a size and that many bytes for each FED id from 0 on.
+struct FedSlots {
+  std::uint32_t count;
+  ObjectReader column;
+};
+/// Steps over a `FEDRawDataCollection`, and checks its layout.
+FedSlots open_collection(ObjectReader reader);
+/// The FEDs lie in the reader's bytes.
+std::vector<FedData> read_feds(FedSlots slots);
 
 struct Auxiliary {
   EventId id;

@@ -15,7 +15,7 @@ namespace {
 using Format = ReadOptions::Format;
 
 Format recognise(ByteSource& source) {
-  if (!source.has(0, 1) || ToyFile::recognises(source)) return Format::toy;
+  if (ToyFile::recognises(source)) return Format::toy;
   if (source.has_text(0, "root")) return Format::root;
   if (FrdFile::recognises(source)) return Format::frd;
   if (StreamerFile::recognises(source)) return Format::streamer;
@@ -32,7 +32,7 @@ EventData StoredEvent::recover(std::span<std::uint8_t> room, EventId& whole_id) 
   whole_id = id;
   try {
     EventData data = read(room);
-    whole_id.event = data.long_number.value_or(id.event);
+    whole_id.event = data.number.value_or(id.event);
     return data;
   } catch (const CutFile& error) {
     return {.damage = error.what(), .is_lost = true, .is_cut = true};
@@ -54,6 +54,7 @@ std::unique_ptr<EventFile> open_event_file(const std::string& path, const ReadOp
     throw ConfigError(path + ": only ROOT files can be read from a URL");
   }
   ByteSource source(path);
+  if (!source.has(0, 1)) throw EmptyFile(source.name() + ": is empty");
   switch (options.format == Format::by_content ? recognise(source) : options.format) {
     case Format::frd: return std::make_unique<FrdFile>(std::move(source), options);
     case Format::streamer: return std::make_unique<StreamerFile>(std::move(source), options);

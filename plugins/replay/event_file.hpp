@@ -10,6 +10,7 @@
 
 #include "dataformats/tracker.hpp"
 #include "pipeline/batch.hpp"
+#include "support/errors.hpp"
 
 namespace stripunpack {
 
@@ -29,8 +30,8 @@ struct EventData {
   bool is_lost = false;
   /// It is lost because the file was cut after the event had been found.
   bool is_cut = false;
-  /// The whole event number, where the event's id has only its low 32 bits and the data have the rest.
-  std::optional<std::uint64_t> long_number;
+  /// The event number, where the data have it. It overrides the one in the event's header.
+  std::optional<std::uint64_t> number;
 };
 
 /// An event that has been found, and not yet read.
@@ -41,11 +42,13 @@ struct StoredEvent {
   /// Reads into `room`, where the FEDs then lie. Any thread may call it, also after the file's object has gone.
   /// It may throw a `FileError`, which concerns this event alone.
   std::function<EventData(std::span<std::uint8_t> room)> read;
-  /// The format keeps only the low 32 bits of the event number.
+  /// The header has only the low 32 bits of the event number.
   bool has_short_number = false;
   bool is_simulated = false;
+  /// The data may have another event number than `id`, so that only `recover` gives the true one.
+  bool may_be_renumbered = false;
 
-  /// As `read`, but an error makes a lost event, and `whole_id` gets the id with the whole event number.
+  /// As `read`, but an error makes a lost event, and `whole_id` gets the id with the true event number.
   EventData recover(std::span<std::uint8_t> room, EventId& whole_id) const;
 };
 
@@ -81,7 +84,14 @@ std::string name_of(const EventId& id);
 
 inline bool is_url(const std::string& path) { return path.find("://") != std::string::npos; }
 
-/// Opens a file, a URL for ROOT, or standard input (`-`). Throws a `FileError` if it has no format that we read.
+/// A file or a pipe has not a single byte.
+class EmptyFile : public FileError {
+ public:
+  using FileError::FileError;
+};
+
+/// Opens a file, a URL for ROOT, or standard input (`-`). Throws a `FileError` if it has no format that we read, which
+/// is an `EmptyFile` if it has no bytes.
 std::unique_ptr<EventFile> open_event_file(const std::string& path, const ReadOptions& options = {});
 
 }  // namespace stripunpack

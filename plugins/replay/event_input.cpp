@@ -60,9 +60,9 @@ void InputOptions::declare(Parameters& parameters) {
 
 EventInput::EventInput(const InputOptions& options) : reading_(options.reading) {
   for (const std::string& entry : options.select) {
-    for (const std::string& text : split(entry, ",; \r\n")) wanted_.push_back(parse_wanted(text));
+    for (const std::string& text : split(entry, ",; \r\n")) selection_.add(text);
   }
-  if (wanted_.empty() && !options.select.empty()) throw ConfigError("select names no event");
+  if (selection_.is_empty() && !options.select.empty()) throw ConfigError("select names no event");
   for (const std::string& name : options.files) {
     if (name.starts_with('@')) {
       std::ranges::move(read_list(lists_.emplace_back(name.substr(1))), std::back_inserter(paths_));
@@ -76,17 +76,6 @@ EventInput::EventInput(const InputOptions& options) : reading_(options.reading) 
   }
 }
 
-EventInput::Wanted EventInput::parse_wanted(const std::string& text) {
-  const std::vector<std::string> parts = split(text, ":");
-  const auto number = [&](std::size_t i) -> std::optional<std::uint64_t> {
-    if (parts.size() == 3 && parts[i] == "*") return std::nullopt;
-    const auto value = parts.size() == 3 ? parse_integer(parts[i]) : std::nullopt;
-    if (!value || *value < 0) throw ConfigError(fmt::format("select: '{}' is not RUN:LUMI:EVENT", text));
-    return value;
-  };
-  return {text, number(0), number(1), number(2)};
-}
-
 std::vector<std::string> EventInput::files_read() const {
   std::vector<std::string> files = paths_;
   files.insert(files.end(), lists_.begin(), lists_.end());
@@ -94,41 +83,29 @@ std::vector<std::string> EventInput::files_read() const {
   return files;
 }
 
-bool EventInput::is_wanted(const StoredEvent& event) {
-  const EventId& id = event.id;
-  const std::uint64_t known_bits = event.has_short_number ? 0xFFFFFFFF : ~std::uint64_t{0};
-  bool any = wanted_.empty();
-  for (Wanted& wanted : wanted_) {
-    if (wanted.run.value_or(id.run) == id.run && wanted.lumi.value_or(id.lumi) == id.lumi &&
-        (wanted.event.value_or(id.event) & known_bits) == id.event)
-      any = wanted.was_found = true;
-  }
-  return any;
-}
-
 std::optional<StoredEvent> EventInput::next() {
   while (!has_ended_) {
     if (std::optional<StoredEvent> event = file_ ? file_->next() : std::nullopt) {
       event->id.index = found_++;
-      if (is_wanted(*event)) return event;
+      if (selection_.is_empty() || selection_.matches(*event)) return event;
     } else if (opened_ < paths_.size()) {
-      file_ = open_event_file(paths_[opened_++], reading_);
+      open_next_file();
     } else {
       has_ended_ = true;
-      warn_of_unfound();
+      selection_.warn_of_unmatched();
     }
   }
   return std::nullopt;
 }
 
-void EventInput::warn_of_unfound() {
-  constexpr std::size_t most_named = 10;
-  std::erase_if(wanted_, [](const Wanted& wanted) { return wanted.was_found; });
-  if (wanted_.empty()) return;
-  std::string names;
-  for (std::size_t i = 0; i < std::min(most_named, wanted_.size()); ++i) names += ' ' + wanted_[i].text;
-  log::warn(fmt::format("selected, but not in the input:{}{}", names,
-                        wanted_.size() > most_named ? fmt::format(" and {} more", wanted_.size() - most_named) : ""));
+void EventInput::open_next_file() {
+  try {
+    file_ = open_event_file(paths_[opened_++], reading_);
+  } catch (const EmptyFile& error) {
+    if (!file_ && opened_ == paths_.size())
+      throw FileError(std::string(error.what()) + (opened_ == 1 ? "" : ", as are all files before it"));
+    log::warn(error.what());
+  }
 }
 
 }  // namespace stripunpack

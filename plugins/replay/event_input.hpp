@@ -8,6 +8,7 @@
 
 #include "pipeline/parameters.hpp"
 #include "plugins/replay/event_file.hpp"
+#include "plugins/replay/event_selection.hpp"
 
 namespace stripunpack {
 
@@ -29,28 +30,18 @@ class EventInput {
   /// The files with events, and the lists that name them.
   std::vector<std::string> files_read() const;
   /// Nothing at the end. An event's index counts all events before it, wanted or not.
+  /// An empty file among others is named in the log. If all are empty, that is a `FileError`.
   std::optional<StoredEvent> next();
   /// The file that was opened last, or null.
   const EventFile* file() const { return file_.get(); }
 
  private:
-  struct Wanted {
-    std::string text;
-    /// Nothing stands for any.
-    std::optional<std::uint64_t> run;
-    std::optional<std::uint64_t> lumi;
-    std::optional<std::uint64_t> event;
-    bool was_found = false;
-  };
-
-  static Wanted parse_wanted(const std::string& text);
-  bool is_wanted(const StoredEvent& event);
-  void warn_of_unfound();
+  void open_next_file();
 
   ReadOptions reading_;
   std::vector<std::string> lists_;
   std::vector<std::string> paths_;
-  std::vector<Wanted> wanted_;
+  EventSelection selection_;
   std::size_t opened_ = 0;
   std::unique_ptr<EventFile> file_;
   std::uint64_t found_ = 0;

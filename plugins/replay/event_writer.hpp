@@ -2,6 +2,7 @@
 
 #include <span>
 #include <string>
+#include <vector>
 
 #include "plugins/replay/event_file.hpp"
 #include "support/output_file.hpp"
@@ -16,18 +17,17 @@ class EventWriter {
   EventWriter(const std::string& path, bool replace)
       : file_(path, OutputFormat::raw_events, replace), is_frd_(writes_frd(path)) {}
 
-  /// Throws a `ConfigError` for a fragment that FRD cannot frame.
+  /// Throws a `ConfigError` for a fragment that FRD cannot frame, or an event number that it cannot keep.
   void write(const EventId& id, std::span<const FedData> feds, bool is_simulated = false);
   /// Gives the file its name.
   void commit() { file_.commit(); }
 
  private:
-  void write_frd(const EventId& id, std::span<const FedData> feds, bool is_simulated);
+  void write_frd(const EventId& id, std::vector<FedData> feds, bool is_simulated);
   void write_toy(std::span<const FedData> feds);
 
   OutputFile file_;
   bool is_frd_;
-  bool has_shortened_a_number_ = false;
 };
 
 }  // namespace stripunpack

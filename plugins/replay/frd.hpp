@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "plugins/replay/event_file.hpp"
 
@@ -29,7 +30,14 @@ std::uint32_t crc32c(std::span<const std::uint8_t> bytes, std::uint32_t before =
 /// header its id. Nothing if that length is impossible.
 std::optional<FedData> last_fragment(std::span<const std::uint8_t> payload);
 
-/// The event number in the fragment of the trigger control system, if that has one that ends in the 32 bits `low`.
-std::optional<std::uint64_t> long_number(std::span<const FedData> feds, std::uint32_t low);
+/// The FED of the trigger control and distribution system (TCDS), which counts the events.
+inline constexpr std::int64_t tcds_fed_id = 1024;
+
+/// The event number in the TCDS fragment. An event header has only its low 32 bits or, in the DAQ's files, the level-1
+/// id. Nothing unless the fragment agrees with the `header` on the run or on those 32 bits.
+std::optional<std::uint64_t> tcds_number(std::span<const FedData> feds, const EventId& header);
+
+/// A TCDS fragment that has the run, the lumi section and the event number of `id`, and zeros otherwise.
+std::vector<std::uint8_t> make_tcds_fragment(const EventId& id);
 
 }  // namespace stripunpack::frd

@@ -65,12 +65,8 @@ EventData split_by_table(const Header& header, Bytes payload) {
 }
 
 EventData read_event(const Header& header, Bytes payload, const std::string& place) {
-  const auto describe = [&](std::string_view problem) {
-    return fmt::format("{}: event {} {}", place, name_of(header.id), problem);
-  };
-  if ((header.version >= 5 ? frd::crc32c(payload) : isal_adler32(1, payload.data(), payload.size())) != header.checksum)
-    return {.damage = describe("has a wrong checksum, and is skipped"), .is_lost = true};
-
+  const bool has_right_checksum =
+      header.checksum == (header.version >= 5 ? frd::crc32c(payload) : isal_adler32(1, payload.data(), payload.size()));
   EventData event;
   event.feds.reserve(1024);
   while (const auto fragment = frd::last_fragment(payload)) {
@@ -78,11 +74,20 @@ EventData read_event(const Header& header, Bytes payload, const std::string& pla
     payload = payload.first(payload.size() - fragment->bytes.size());
   }
   std::ranges::reverse(event.feds);
+  // A damaged event gets its number too, so that messages and selections mean the same event as for a sound file.
+  event.number = frd::tcds_number(event.feds, header.id);
+
+  const auto describe = [&](std::string_view problem) {
+    EventId id = header.id;
+    id.event = event.number.value_or(id.event);
+    return fmt::format("{}: event {} {}", place, name_of(id), problem);
+  };
+  if (!has_right_checksum)
+    return {.damage = describe("has a wrong checksum, and is skipped"), .is_lost = true, .number = event.number};
   if (!payload.empty()) {
     event.damage = describe(fmt::format(
         "has a trailer with an impossible length; the FEDs in its first {} bytes are lost", payload.size()));
   }
-  if (header.version != 4) event.long_number = frd::long_number(event.feds, header.id.event);
   return event;
 }
 
@@ -144,8 +149,12 @@ std::optional<StoredEvent> FrdFile::next() {
     if (header.version == 2) return split_by_table(header, piece(room.subspan(headroom)));
     return read_event(header, piece(room), place);
   };
-  return StoredEvent{header.id, header.payload_bytes + (version == 2 ? headroom : 0), read, version != 4,
-                     header.is_simulated};
+  return StoredEvent{.id = header.id,
+                     .bytes = header.payload_bytes + (version == 2 ? headroom : 0),
+                     .read = read,
+                     .has_short_number = version != 4,
+                     .is_simulated = header.is_simulated,
+                     .may_be_renumbered = version != 2};
 }
 
 std::string FrdFile::describe() const {

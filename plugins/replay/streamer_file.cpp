@@ -14,6 +14,7 @@ using Bytes = std::span<const std::uint8_t>;
 
 constexpr std::uint8_t init_code = 1;
 constexpr std::uint8_t event_code = 2;
+constexpr std::uint8_t padding_byte = 0xFF;
 constexpr std::uint8_t protocol = 11;
 /// A message begins with its code and its size. The protocol comes next.
 constexpr std::size_t prefix_bytes = 5;
@@ -44,21 +45,29 @@ struct Contents {
   std::vector<edm::Tag> tags;
   /// For each tag its `edm::Wrapper`, or no bytes if this event lacks the product.
   std::vector<ObjectReader> wrappers;
+
+  /// Nothing if this event lacks the collection.
+  std::optional<ObjectReader> wrapper_of(const std::optional<edm::Tag>& tag) const {
+    const std::size_t index = std::ranges::find(tags, tag) - tags.begin();
+    return index == tags.size() || wrappers[index].rest().empty() ? std::nullopt : std::optional(wrappers[index]);
+  }
 };
 
 Contents find_collections(Bytes body, std::string_view place) {
   ObjectReader pointer = ObjectReader(body, place).counted();
   if (read_class(pointer, body) != "edm::SendEvent") pointer.fail("the body is no edm::SendEvent");
   ObjectReader members = pointer.counted();
-  const std::uint16_t version = members.version();
-  if (version != 10 && version != 11)
-    members.fail(fmt::format("edm::SendEvent has version {}; this program reads 10 and 11", version));
-  Contents contents{.is_simulated = edm::read_auxiliary(members.object()).is_simulated};
+  const std::uint16_t version = edm::read_version(members, "edm::SendEvent", {10, 11});
+  ObjectReader auxiliary = members.counted();
+  edm::read_version(auxiliary, "edm::EventAuxiliary", {10, 11});
+  Contents contents{.is_simulated = edm::read_auxiliary(auxiliary).is_simulated};
   for (int skipped = 0; skipped < (version == 10 ? 3 : 5); ++skipped) members.counted();
 
   // All products come first, and then all their descriptions.
   ObjectReader products = members.object();
-  products.version();
+  // The products are the last object. Version 11 ends with the checksum of the metadata.
+  if (members.rest().size() != (version == 10 ? 0 : 4)) throw edm::UnknownLayout(place, "edm::SendEvent");
+  edm::read_version(products, "edm::StreamedProduct", {10, 11, 12, 13});
   const auto count = products.number<std::uint32_t>();
   ObjectReader descriptions = products;
   for (std::uint32_t i = 0; i < count; ++i) descriptions.counted();
@@ -72,7 +81,8 @@ Contents find_collections(Bytes body, std::string_view place) {
                    : name != "edm::Wrapper<FEDRawDataCollection>")
       continue;
     read_class(description, body);
-    ObjectReader fields = description.object();
+    ObjectReader fields = description.counted();
+    edm::read_version(fields, "edm::BranchDescription", {10, 11, 12, 13});
     fields.number<std::uint32_t>();  // the type of branch
     contents.tags.push_back({.label = fields.object().text(), .process = fields.object().text()});
     contents.wrappers.push_back(product);
@@ -80,13 +90,12 @@ Contents find_collections(Bytes body, std::string_view place) {
   return contents;
 }
 
-std::vector<FedData> unwrap(ObjectReader wrapper) {
-  if (wrapper.rest().empty()) return {};
+edm::FedSlots unwrap(ObjectReader wrapper) {
   ObjectReader members = wrapper.counted();
-  const bool has_flag_first = members.version() <= 3;
+  const bool has_flag_first = edm::read_version(members, "edm::Wrapper", {0, 1, 2, 3, 4}) <= 3;
   members.counted();  // a base class
   if (has_flag_first) members.number<std::uint8_t>();
-  return edm::read_collection(members);
+  return edm::open_collection(members);
 }
 
 }  // namespace
@@ -102,13 +111,14 @@ struct StreamerFile::Message {
 
   std::size_t body_bytes() const { return inflated_bytes == 0 ? stored_bytes : inflated_bytes; }
 
-  Contents read(std::span<std::uint8_t> room) const {
+  /// Gives the body, which then is as it was written.
+  Bytes read(std::span<std::uint8_t> room) const {
     std::vector<std::uint8_t> compressed(inflated_bytes == 0 ? 0 : stored_bytes);
     const Bytes bytes = stored(inflated_bytes == 0 ? room : compressed);
     if (isal_adler32(1, bytes.data(), bytes.size()) != checksum) throw FileError(place + ": the checksum is wrong");
     if (inflated_bytes != 0 && !inflate_body(bytes, room.first(inflated_bytes)))
       throw FileError(fmt::format("{}: the body does not inflate to its stated {} bytes", place, inflated_bytes));
-    return find_collections(room.first(body_bytes()), place);
+    return room.first(body_bytes());
   }
 };
 
@@ -127,12 +137,25 @@ StreamerFile::StreamerFile(ByteSource source, ReadOptions options)
                  fmt::format("the streamer protocol is {}; this program reads {}", start.back(), protocol));
 }
 
+// Since CMSSW 13_0, any number of these bytes may follow a message.
+void StreamerFile::skip_padding() {
+  constexpr std::size_t step = 4096;
+  while (source_.has(offset_, 1) && source_.peek(offset_, 1, prefix_bytes)[0] == padding_byte) {
+    const Bytes bytes = source_.peek(offset_, step);
+    const std::size_t count =
+        std::ranges::find_if(bytes, [](std::uint8_t byte) { return byte != padding_byte; }) - bytes.begin();
+    source_.take(offset_, count);
+    offset_ += count;
+  }
+}
+
 std::optional<StreamerFile::Message> StreamerFile::next_event_message() {
-  while (source_.has(offset_, 1)) {
+  for (skip_padding(); source_.has(offset_, 1); skip_padding()) {
     const std::uint64_t offset = offset_;
     const Bytes prefix = source_.peek(offset, prefix_bytes);
     if (prefix.size() < prefix_bytes) source_.fail(offset, "the file is cut short, inside a message header");
     const bool is_event = prefix[0] == event_code;
+    if (prefix[0] == init_code) is_layout_known_ = false;  // files may have been joined, as by `cat`
     const auto bytes = load<std::uint32_t>(prefix, 1);
     if (bytes < prefix_bytes) source_.fail(offset, fmt::format("a message cannot have {} bytes", bytes));
     options_.check_size(bytes, [&] { return source_.place(offset); });
@@ -177,26 +200,32 @@ StreamerFile::Message StreamerFile::read_event_header(std::uint64_t offset, std:
   return message;
 }
 
-void StreamerFile::choose_collection(const Message& message) {
+void StreamerFile::examine(const Message& message) {
   std::vector<std::uint8_t> room(message.body_bytes());
-  Contents contents;
+  Bytes body;
   try {
-    contents = message.read(room);
+    body = message.read(room);
   } catch (const FileError&) {
-    return;  // It is reported when the event is read. The next one decides.
+    return;  // The damage is reported when the event is read, and a later event is examined.
   }
+  const std::string& place = message.place;
+  const Contents contents =
+      edm::require_known_layout(place, "edm::SendEvent", [&] { return find_collections(body, place); });
   tag_ = edm::choose_collection(contents.tags, options_.label, source_.name(), contents.has_newer_product);
   is_simulated_ = contents.is_simulated;
+  if (const auto wrapper = contents.wrapper_of(tag_)) {
+    edm::require_known_layout(place, "FEDRawDataCollection", [&] { unwrap(*wrapper); });
+    is_layout_known_ = true;
+  }
 }
 
 std::optional<StoredEvent> StreamerFile::next() {
   const std::optional<Message> message = next_event_message();
   if (!message) return std::nullopt;
-  if (!tag_) choose_collection(*message);
+  if (!is_layout_known_) examine(*message);
   const auto read = [message = *message, tag = tag_](std::span<std::uint8_t> room) {
-    const Contents contents = message.read(room.subspan(headroom));
-    const std::size_t index = std::ranges::find(contents.tags, tag.value_or(edm::Tag{})) - contents.tags.begin();
-    return index == contents.tags.size() ? EventData{} : EventData{unwrap(contents.wrappers[index])};
+    const auto wrapper = find_collections(message.read(room.subspan(headroom)), message.place).wrapper_of(tag);
+    return wrapper ? EventData{edm::read_feds(unwrap(*wrapper))} : EventData{};
   };
   return StoredEvent{message->id, headroom + message->body_bytes(), read, false, is_simulated_};
 }

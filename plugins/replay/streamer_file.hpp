@@ -20,7 +20,8 @@ class StreamerFile final : public EventFile {
 
   std::optional<Message> next_event_message();
   Message read_event_header(std::uint64_t offset, std::uint32_t bytes);
-  void choose_collection(const Message& message);
+  void skip_padding();
+  void examine(const Message& message);
 
   ByteSource source_;
   ReadOptions options_;
@@ -28,6 +29,8 @@ class StreamerFile final : public EventFile {
   /// These are known from the first event that can be read.
   std::optional<edm::Tag> tag_;
   bool is_simulated_ = false;
+  /// This is known from the first one that has the collection.
+  bool is_layout_known_ = false;
 };
 
 }  // namespace stripunpack

@@ -16,7 +16,7 @@ class ToyFile final : public EventFile {
 
   ToyFile(ByteSource source, ReadOptions options) : source_(std::move(source)), options_(std::move(options)) {}
   std::optional<StoredEvent> next() override;
-  std::string describe() const override { return offset_ == 0 ? "empty" : "toy layout"; }
+  std::string describe() const override { return "toy layout"; }
 
  private:
   ByteSource source_;

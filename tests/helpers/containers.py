@@ -24,6 +24,10 @@ def fragment(fed, inner=b""):
     return struct.pack("<Q", 5 << 60 | fed << 8) + inner + struct.pack("<Q", 10 << 60 | (len(inner) // 8 + 2) << 32)
 
 
+def tcds(run, lumi, number):
+    return fragment(1024, struct.pack("<32xI24xI24xQ", run, lumi, number))
+
+
 def some_events(count, first=0):
     rng = random.Random(first)
     return [
@@ -90,15 +94,43 @@ def collection(feds, old=False):
     return framed(0 if old else 11, framed(0) + framed(0x4009, vector))
 
 
+def renumbered(data, offset, version):
+    return data[:offset] + struct.pack(">H", version) + data[offset + 2 :]
+
+
+def object_wise_collection(feds):
+    slots = [framed(10, framed(9, struct.pack(">I", len(data)) + data)) for data in feds.values()]
+    return framed(11, framed(0) + framed(9, struct.pack(">I", len(slots)) + b"".join(slots)))
+
+
+# Sound objects that the program does not read, by what it says of them: {the function to replace: its stand-in}.
+UNKNOWN_LAYOUTS = {
+    "FEDRawDataCollection is stored in a version, 12,": {
+        "collection": lambda feds: renumbered(collection(feds), 4, 12)
+    },
+    "FEDRawData is stored in a version, 11,": {"collection": lambda feds: renumbered(collection(feds), 22, 11)},
+    "FEDRawDataCollection is stored in a layout": {"collection": object_wise_collection},
+    "edm::EventID is stored in a version, 13,": {"auxiliary": lambda event: renumbered(auxiliary(event), 33, 13)},
+    "edm::EventAuxiliary is stored in a layout": {"auxiliary": lambda event: auxiliary(event) + bytes(4)},
+}
+
+
 def auxiliary(event, old=False, real=True):
     numbers = framed(10, struct.pack(">III" if old else ">IIQ", *event[:3]))
     return framed(11, bytes(23)) + numbers + framed(9, b"\0") + framed(10, bytes(8)) + struct.pack(">IB16x", 0, real)
 
 
-def streamer_body(event, products, version=11):
+def auxiliary_of_2009(event):
+    """The id has no lumi section."""
+    run, lumi, number = event[:3]
+    members = framed(0, bytes(23)) + framed(0, struct.pack(">II", run, number)) + framed(8, b"\0") + framed(0, bytes(8))
+    return members + struct.pack(">IB16x", lumi, 1)
+
+
+def streamer_body(event, products, version=11, collection=collection, auxiliary=auxiliary, objects=None):
     """`products` maps labels to FEDs, or to None for a product that the event lacks."""
     start = b"\xff" * 4 + b"edm::SendEvent\0"
-    members = framed(11, auxiliary(event)) + framed(9) * (3 if version == 10 else 5)
+    members = framed(11, auxiliary(event)) + framed(9) * (objects or (3 if version == 10 else 5))
     first_product = 4 + len(start) + 6 + len(members) + 12
     pointers, descriptions, tag = b"", b"", None
     for label, feds in products.items():

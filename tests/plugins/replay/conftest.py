@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from helpers.containers import listed, read_toy, sizes
 
@@ -16,5 +18,22 @@ def expect(stripunpack, tmp_path):
         done = stripunpack("convert", source, copy, "--streams", 8, *flags, status=status)
         assert (read_toy(copy.read_bytes()) if events else []) == [event[3] for event in events]
         return done.stderr
+
+    return check
+
+
+@pytest.fixture
+def refusal(stripunpack, tmp_path):
+    """Gives the one message with which a sound file is refused."""
+
+    def check(source):
+        if isinstance(source, bytes):
+            (tmp_path / "input").write_bytes(source)
+            source = "input"
+        for arguments in (["inspect"], ["dump", "digis", "--streams", 4]):
+            log = stripunpack(*arguments, source, status=3).stderr
+            assert log.count("this program does not read") == 1
+            assert not re.search("damage|skipped|past the end", log)
+        return log
 
     return check

@@ -2,7 +2,7 @@ import json
 import os
 
 import pytest
-from helpers.containers import fragment, frd, frd_event, listed, some_events, streamer, toy
+from helpers.containers import fragment, frd, frd_event, listed, some_events, streamer, tcds, toy
 from helpers.limits import small_disk
 
 EVENTS = some_events(3)
@@ -31,9 +31,16 @@ def test_events_without_ids_are_numbered_from_1(convert):
     assert convert(toy(EVENTS)) == frd([(1, 1, 1 + i, event[3]) for i, event in enumerate(EVENTS)])
 
 
-def test_a_shortened_event_number_is_warned_of(stripunpack, tmp_path):
-    (tmp_path / "in").write_bytes(frd_event((1, 1, (1 << 32) + 9, {}), 4))
-    assert "4294967305 becomes 9" in stripunpack("convert", "in", "out.raw").stderr
+def test_a_long_event_number_is_kept_in_a_tcds_fragment(convert):
+    number = 1 << 32 | 9
+    added = fragment(1024, tcds(1, 2, number)[8:-8].ljust(1008, b"\0"))
+    assert convert(frd_event((1, 2, number, {}), 4)) == frd([(1, 2, 9, {1024: added})])
+
+
+def test_an_event_that_its_tcds_fragment_would_renumber_is_refused(convert):
+    data = streamer([(7, 1, 5, {1024: tcds(7, 1, 99)})])
+    assert "it would be read as 99" in convert(data, status=2)
+    assert convert(data, "--strips-only") == frd([(7, 1, 5, {})])
 
 
 @pytest.mark.parametrize("data", [bytes(8), bytes(24), fragment(51)])

@@ -7,7 +7,7 @@ import threading
 
 import numpy as np
 import pytest
-from helpers.containers import auxiliary, collection, frd, some_events
+from helpers.containers import UNKNOWN_LAYOUTS, auxiliary, auxiliary_of_2009, collection, frd, some_events
 from helpers.paths import BUILD
 
 ak = pytest.importorskip("awkward")
@@ -22,10 +22,12 @@ def edm(root, tmp_path):
     def jagged(entries):
         return ak.unflatten(np.frombuffer(b"".join(entries), np.uint8), [len(entry) for entry in entries])
 
-    def write(products, per_basket=3, compression="ZLIB", old=False, real=True):
+    def write(products, per_basket=3, compression="ZLIB", old=False, real=True, **makers):
         """`products` maps the names of branches to events."""
-        columns = {name: [collection(event[3], old) for event in events] for name, events in products.items()}
-        columns["EventAuxiliary"] = [auxiliary(event, old, real) for event in next(iter(products.values()))]
+        make_feds = makers.get("collection", lambda feds: collection(feds, old))
+        make_id = makers.get("auxiliary", lambda event: auxiliary(event, old, real))
+        columns = {name: [make_feds(event[3]) for event in events] for name, events in products.items()}
+        columns["EventAuxiliary"] = list(map(make_id, next(iter(products.values()))))
         with uproot.recreate(
             tmp_path / "edm.root", compression=compression and getattr(uproot, compression)(1)
         ) as file:
@@ -64,6 +66,22 @@ def test_the_newer_product_is_named(edm, stripunpack):
     assert "no FEDRawDataCollection in this file; it has a RawDataBuffer" in log
 
 
+def test_the_ids_of_2009_are_read(edm, expect):
+    edm({RAW: EVENTS}, old=True, auxiliary=auxiliary_of_2009)
+    expect("edm.root", EVENTS)
+
+
+@pytest.mark.parametrize("message", UNKNOWN_LAYOUTS)
+def test_an_unknown_version_or_layout_is_refused_once(edm, refusal, message):
+    edm({RAW: EVENTS}, **UNKNOWN_LAYOUTS[message])
+    assert message in refusal("edm.root")
+
+
+def test_a_split_collection_is_refused_as_a_layout(edm, refusal):
+    edm({RAW + ".data_": EVENTS})
+    assert f"it needs the unsplit branch {RAW}" in refusal("edm.root")
+
+
 def baskets(path, name):
     """Where each basket of a branch is in the file."""
     with uproot.open(path) as file:
@@ -72,13 +90,14 @@ def baskets(path, name):
         return [slice(starts[i], starts[i] + sizes[i]) for i in range(branch.num_baskets)]
 
 
-def test_a_damaged_basket_loses_only_its_events(edm, expect, tmp_path):
+@pytest.mark.parametrize("index", [0, 1])
+def test_a_damaged_basket_loses_only_its_events(edm, expect, tmp_path, index):
     edm({RAW: EVENTS})
-    second = baskets(tmp_path / "edm.root", RAW)[1]
+    basket = baskets(tmp_path / "edm.root", RAW)[index]
     data = bytearray((tmp_path / "edm.root").read_bytes())
-    data[second.stop - 20] ^= 0xFF
-    log = expect(bytes(data), EVENTS[:3] + EVENTS[6:], status=3)
-    assert f"offset {second.start}: a basket does not inflate" in log
+    data[basket.stop - 20] ^= 0xFF
+    log = expect(bytes(data), EVENTS[: 3 * index] + EVENTS[3 * index + 3 :], status=3)
+    assert f"offset {basket.start}: a basket does not inflate" in log
 
 
 def test_a_cut_file_delivers_its_whole_baskets(edm, expect, tmp_path):

@@ -1,7 +1,7 @@
 import struct
 
 import pytest
-from helpers.containers import crc32c, fragment, frd, frd_event, listed, sizes, some_events
+from helpers.containers import crc32c, fragment, frd, frd_event, listed, sizes, some_events, tcds
 
 EVENTS = some_events(3)
 
@@ -95,6 +95,44 @@ def test_long_event_numbers_come_from_version_4_or_the_tcds_fragment(expect):
     expect(frd([plain], 4), [plain])
     feds = {1024: fragment(1024, bytes(88) + struct.pack("<Q", number))}
     expect(frd([(1, 1, 9, feds), (1, 1, 10, feds)]), [(1, 1, number, feds)], "--select", f"1:1:{number}")
+
+
+# The DAQ's headers have the level-1 id, which starts again at each resync.
+DAQ_IDS = [(1, 1000, 1000), (2, 5, 16777221), (2, 1000, 123456789), (2, 7, 9 << 32 | 8)]
+DAQ_EVENTS = [(7, lumi, number, {50: fragment(50), 1024: tcds(7, lumi, number)}) for lumi, _, number in DAQ_IDS]
+DAQ_STORED = [(7, lumi, level1, event[3]) for (lumi, level1, _), event in zip(DAQ_IDS, DAQ_EVENTS, strict=True)]
+
+
+@pytest.mark.parametrize("version", [3, 4, 5, 6])
+def test_the_numbers_of_daq_files_come_from_the_tcds_fragment(expect, version):
+    expect(frd(DAQ_STORED, version), DAQ_EVENTS)
+    expect("input", DAQ_EVENTS[:1], "--select", "*:*:1000,7:2:5,7:2:8")
+    expect("input", DAQ_EVENTS[2:], "--select", f"7:2:16777221,7:*:123456789,*:2:{9 << 32 | 8}", "--skip", 1)
+
+
+def test_a_short_tcds_fragment_or_one_of_another_run_is_ignored(expect):
+    events = [(7, 1, 5, {1024: tcds(8, 1, 99)}), (7, 1, 6, {1024: fragment(1024, tcds(7, 1, 99)[8:88])})]
+    expect(frd(events), events)
+
+
+def test_a_number_of_which_32_bits_are_kept_is_selected_by_them(expect):
+    expect(frd(EVENTS), EVENTS[1:2], "--select", f"7:1:{1 << 32 | 101}")
+
+
+def test_a_damaged_daq_event_is_selected_and_named_by_its_true_number(expect):
+    data = bytearray(frd(DAQ_STORED[1:]))
+    data[24] ^= 1
+    assert "event 7:2:16777221 has a wrong checksum" in expect(bytes(data), [], "--select", "7:2:16777221", status=3)
+    expect("input", DAQ_EVENTS[2:3], "--select", "7:2:123456789")
+
+
+@pytest.mark.parametrize("flags", [[], ["--strips-only"]])
+def test_convert_keeps_the_numbers_of_daq_files(stripunpack, tmp_path, flags):
+    (tmp_path / "daq.raw").write_bytes(frd(DAQ_STORED, 5))
+    stripunpack("convert", "daq.raw", "out.raw", *flags)
+    found = listed(stripunpack("inspect", "out.raw", "--json"))
+    assert [event[:3] for event in found] == [event[:3] for event in DAQ_EVENTS]
+    assert [1024 in event[3] for event in found] == [not flags] * 3 + [True]
 
 
 def test_standard_input(stripunpack, tmp_path):

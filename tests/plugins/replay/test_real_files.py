@@ -53,3 +53,25 @@ def test_the_event_of_2011_has_437_strip_feds_and_no_digis(stripunpack, tmp_path
     stripunpack("convert", path, "out.raw")
     header = "06 00 00 00 1a c0 02 00 01 00 00 00 9d 29 01 00 68 8a 05 00 78 a8 4f 45"
     assert (tmp_path / "out.raw").read_bytes()[:24].hex(" ") == header
+
+
+def test_the_daq_file_has_the_numbers_of_its_tcds_fragments(stripunpack, shared):
+    arguments = ["inspect", shared / "data/faults/daq.raw", "--json"]
+    assert [event[2] for event in listed(stripunpack(*arguments))] == [1000, 16777221, 123456789]
+    assert [event[2] for event in listed(stripunpack(*arguments, "--select", "*:*:1000,*:*:16777221"))] == [
+        1000,
+        16777221,
+    ]
+
+
+@pytest.mark.parametrize("where", ["after-init", "between", "at-end"])
+def test_padded_files_have_the_digis_of_the_plain_one(stripunpack, shared, where):
+    plain = stripunpack("dump", "digis", shared / "data/faults/plain.dat").stdout
+    assert plain.count("\n") == 9
+    assert stripunpack("dump", "digis", shared / f"data/faults/padded-{where}.dat").stdout == plain
+
+
+@pytest.mark.usefixtures("root")
+def test_the_file_of_2009_is_read(stripunpack, shared):
+    done = stripunpack("inspect", shared / "data/faults/edm-2009.root", "--json")
+    assert [event[:3] for event in listed(done)] == [(66000, 3, 12)]

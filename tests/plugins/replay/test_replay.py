@@ -1,5 +1,6 @@
 """What all formats share: the toy layout, lists, pipes and the choice of events."""
 
+import random
 import subprocess
 
 import pytest
@@ -10,7 +11,7 @@ WITHOUT_IDS = [(0, 0, 0, event[3]) for event in EVENTS]
 
 
 @pytest.mark.parametrize("count", [0, 1])
-@pytest.mark.parametrize("make", [frd, streamer])
+@pytest.mark.parametrize("make", [lambda events: frd(events, file_header=1), streamer], ids=["frd", "streamer"])
 def test_eight_streams_end_on_a_short_file(expect, make, count):
     assert f"{count} event" in expect(make(EVENTS[:count]), EVENTS[:count])
 
@@ -54,8 +55,23 @@ def test_files_and_lists_of_them_follow_each_other(stripunpack, tmp_path):
         (tmp_path / name).write_bytes(data)
     (tmp_path / "d.raw").write_bytes(frd(EVENTS[5:]))
     (tmp_path / "list.txt").write_bytes(b'\xef\xbb\xbf# run 7\r\n"a b.raw"\r\n\r\n empty \r\nc.dat')
-    stripunpack("convert", "@list.txt", "d.raw", "out.raw", "--skip", 1, "--events", 5)
+    done = stripunpack("convert", "@list.txt", "d.raw", "out.raw", "--skip", 1, "--events", 5)
+    assert "empty: is empty" in done.stderr
     assert (tmp_path / "out.raw").read_bytes() == frd(EVENTS[1:])
+
+
+@pytest.mark.parametrize("inputs", ["empty", "-", "empty - empty", "empty --format frd"])
+@pytest.mark.parametrize("command", ["convert {} out.raw --force", "report {} -o out.html --force", "run job.yaml {}"])
+def test_input_without_a_byte_is_an_error_and_replaces_nothing(stripunpack, tmp_path, command, inputs):
+    (tmp_path / "empty").touch()
+    (tmp_path / "job.yaml").write_text(
+        "{source: {type: replay}, modules: [{type: unpack}, {type: hdf5, file: out.h5, force: true}]}"
+    )
+    outputs = [tmp_path / name for name in ("out.raw", "out.html", "out.h5")]
+    for output in outputs:
+        output.write_text("precious")
+    assert ": is empty" in stripunpack(*command.format(inputs).split(), input="", status=3).stderr
+    assert [output.read_text() for output in outputs] == ["precious"] * 3
 
 
 def test_a_missing_file_shows_before_the_first_event(stripunpack, tmp_path):
@@ -71,4 +87,17 @@ def test_events_are_selected_by_their_ids(stripunpack, tmp_path, expect):
     expect("input", EVENTS[3:5], "--select", "7:2:*,*:3:*", "--skip", 1, "--events", 2)
     stripunpack("convert", "input", "none.bin", "--select", "9:*:*")
     assert read_toy((tmp_path / "none.bin").read_bytes()) == []
-    assert "'7:101' is not RUN:LUMI:EVENT" in stripunpack("inspect", "input", "--select", "7:101", status=2).stderr
+    for text in ["7:101", "7:1:-1", "7:1:1:1", "7::1"]:
+        assert f"'{text}' is not RUN:LUMI:EVENT" in stripunpack("inspect", "input", "--select", text, status=2).stderr
+
+
+def test_a_random_selection_gives_what_comparing_each_entry_gives(expect):
+    rng = random.Random(1)
+    events = [(rng.randint(1, 3), rng.randint(1, 3), rng.randint(1, 40), {}) for _ in range(200)]
+    entries = [(rng.choice("123*"), rng.choice("123*"), str(rng.randint(1, 40))) for _ in range(30)] + [("2", "2", "*")]
+    wanted = [
+        event
+        for event in events
+        if any(all(part in ("*", str(number)) for part, number in zip(entry, event, strict=False)) for entry in entries)
+    ]
+    expect(frd(events), wanted, "--select", ",".join(map(":".join, entries)))

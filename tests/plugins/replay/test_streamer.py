@@ -1,5 +1,14 @@
 import pytest
-from helpers.containers import COMPRESSIONS, STREAMER_INIT, some_events, streamer, streamer_body, streamer_message
+from helpers.containers import (
+    COMPRESSIONS,
+    STREAMER_INIT,
+    UNKNOWN_LAYOUTS,
+    read_toy,
+    some_events,
+    streamer,
+    streamer_body,
+    streamer_message,
+)
 
 EVENTS = [*some_events(2), (7, 9, 1 << 40, {4096: b"odd"})]
 
@@ -23,6 +32,30 @@ def test_several_collections_are_listed_and_chosen_by_label(stripunpack, expect)
     for flags in [[], ["--label", "plain::LHC"]]:
         log = stripunpack("dump", "digis", "input", *flags, status=2).stderr
         assert "choose one with --label: other::HLT, plain::HLT, repacked::HLT" in log
+
+
+@pytest.mark.parametrize("count", [1, 4, 4096, 10_000])
+def test_padding_may_follow_any_message(expect, stripunpack, tmp_path, count):
+    data = b"".join(part + b"\xff" * count for part in [STREAMER_INIT, *map(message, EVENTS)])
+    expect(data, EVENTS)
+    with (tmp_path / "input").open("rb") as file:
+        stripunpack("convert", "-", "input", "twice.bin", stdin=file)
+    assert read_toy((tmp_path / "twice.bin").read_bytes()) == [event[3] for event in EVENTS] * 2
+
+
+LAYOUTS = UNKNOWN_LAYOUTS | {
+    "edm::SendEvent is stored in a version, 12,": {"version": 12},
+    "edm::SendEvent is stored in a layout": {"objects": 4},
+    "SendEvent is stored in a layout": {"objects": 6},
+}
+
+
+@pytest.mark.parametrize("text", LAYOUTS)
+def test_an_unknown_version_or_layout_is_refused_once(refusal, text):
+    bodies = [streamer_body(event, {"raw": event[3]}, **LAYOUTS[text]) for event in EVENTS]
+    data = STREAMER_INIT + b"".join(map(streamer_message, EVENTS, bodies))
+    assert text in refusal(data)
+    assert text in refusal(streamer(EVENTS) + data)
 
 
 def test_a_file_without_raw_data_says_so(expect):
