@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstring>
 
+#include "dataformats/reason_list.hpp"
 #include "plugins/results/measure_clusters.hpp"
 
 namespace stripunpack::flatten {
@@ -114,7 +115,7 @@ void status(const StatusView& status, ResultTable& table) {
     feds.push_back(fed_id);
     channels.push_back(channel);
     dropped.push_back(is_drop(reason) ? 1 : 0);
-    reasons.push_back(static_cast<std::uint8_t>(reason));
+    reasons.push_back(static_cast<std::uint8_t>(stored_reason(reason)));
   };
   for (std::uint32_t event = 0; event < status.shape.events; ++event) {
     for_each_faulty_fed(status, event, [&](std::uint32_t fed_id) {

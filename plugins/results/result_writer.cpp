@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "dataformats/reason_list.hpp"
 #include "plugins/results/flatten.hpp"
 #include "support/log.hpp"
 
@@ -27,7 +28,7 @@ bool is_full(const ResultBlock& block) {
 std::string reason_names() {
   std::string names;
   for (std::uint32_t i = 0; i < reason_count; ++i)
-    names += fmt::format("{}{}", i == 0 ? "" : " ", name_of(static_cast<Reason>(i)));
+    names += fmt::format("{}{}", i == 0 ? "" : " ", listed_name(static_cast<Reason>(i)));
   return names;
 }
 

@@ -10,6 +10,7 @@
 
 #include <future>
 
+#include "dataformats/reason_list.hpp"
 #include "include/stripunpack/reader.hpp"
 #include "pipeline/yaml.hpp"
 #include "python/binding/arrays.hpp"
@@ -124,7 +125,8 @@ void bind_events(nb::module_& module) {
 }
 
 void bind_results(nb::module_& module) {
-  module.def("reason_name", api::reason_name);
+  module.def("reason_name",
+             [](std::uint8_t code) { return code < reason_count ? listed_name(static_cast<Reason>(code)) : ""; });
   nb::class_<Arrays>(module, "Arrays")
       .def("layout", &Arrays::layout)
       .def("digis", &Arrays::digis)

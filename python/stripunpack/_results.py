@@ -1,4 +1,4 @@
-"""One event's products. No array is a copy, and each keeps its memory alive."""
+"""One event's products. Arrays are views, and each keeps its memory alive."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,7 +16,7 @@ _FIRST_FED = 50
 _CHANNELS_PER_FED = 96
 
 REASONS: tuple[str, ...] = tuple(takewhile(bool, map(_core.reason_name, count())))
-"""The name of each code in a `Status`."""
+"""The name of each code in a `Status`. Each name stands once."""
 
 # With `on_gpu`, these are not NumPy's but objects for `cupy.from_dlpack` and `torch.from_dlpack`.
 Column8 = NDArray[np.uint8] | Any
@@ -112,7 +112,12 @@ class Result:
 
     @cached_property
     def status(self) -> Status:
-        return Status(*self._arrays.status())
+        feds, channels = self._arrays.status()
+        # The library has a second code for bad_channel_length in raw modes. A look-up by name must find those too.
+        if isinstance(channels, np.ndarray) and (is_raw := channels == REASONS.index("bad_raw_channel_length")).any():
+            channels = np.where(is_raw, np.uint8(REASONS.index("bad_channel_length")), channels)
+            channels.flags.writeable = False
+        return Status(feds, channels)
 
     def lost_modules(self) -> dict[int, str]:
         """Why each module has lost data, by detid. Not for results on the GPU."""

@@ -77,6 +77,13 @@ def test_damage_is_a_result(su, event, conditions):
     assert {detid for detid in lost if lost[detid] == "too_short"} == set(result.digis.detid[result.digis.fed == 51])
 
 
+def test_a_reason_is_found_by_its_name(su, shared):
+    assert len(set(su.REASONS)) == len(su.REASONS)
+    for name, channel in [("virgin-raw-even-length", 4), ("channel-4096-bytes", 20)]:
+        [result] = su.unpack(shared / f"data/damaged/{name}.bin")
+        assert np.nonzero(result.status.channels == su.REASONS.index("bad_channel_length"))[1].tolist() == [channel]
+
+
 def test_a_region_gives_its_modules_alone(su, event, conditions):
     whole = cluster_lines([su.cluster(event, conditions)])
     detids = {line.split()[1] for line in whole[::50]}

@@ -42,6 +42,16 @@ def damaged(tmp_path_factory, generated):
     return [path, "--conditions", generated / "conditions.h5"]
 
 
+def test_each_reason_is_named_once_and_as_dump_prints_it(stripunpack, write, out):
+    stripunpack("generate", "raw.raw", "--mode", "virgin_raw", "--events", 40, "--feds", 4, "--damage", 1)
+    write(UNPACK, "raw.raw", "--set", "digis.crc=false", keys="products: [status]")
+    results = read_results(out)
+    names = results.notes["reasons"].split()
+    assert len(set(names)) == len(names)
+    assert " drop bad_channel_length\n" in results.dump("status")
+    assert results.dump("status") == stripunpack("dump", "status", "raw.raw", "--no-crc").stdout
+
+
 def test_all_tables_hold_what_dump_prints(stripunpack, write, out, damaged, backend):
     write(OFFLINE, *damaged, "--skip", 1, "--events-per-launch", 2, "--backend", backend)
     results = read_results(out)
