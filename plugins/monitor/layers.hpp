@@ -33,6 +33,13 @@ STRIPUNPACK_HD constexpr std::uint32_t layer_of(std::uint32_t detid) {
   return no_layer;
 }
 
+/// The ring of a module on an end-cap wheel, from 1; 0 in the barrel.
+constexpr std::uint32_t ring_of(std::uint32_t detid) {
+  constexpr unsigned tid_ring_shift = 9;
+  if (is_in(Subdetector::tid, detid)) return detid >> tid_ring_shift & 3U;
+  return is_in(Subdetector::tec, detid) ? detid >> tec_ring_shift & 7U : 0;
+}
+
 /// Such as "TIB layer 1" or "TEC- wheel 9". Empty for `no_layer`.
 inline std::string layer_name(std::uint32_t layer) {
   const auto wheel = [](const std::string& part, std::uint32_t index, std::uint32_t wheels) {

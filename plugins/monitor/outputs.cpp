@@ -4,6 +4,7 @@
 
 #include "plugins/monitor/page.hpp"
 #include "plugins/monitor/result_file.hpp"
+#include "plugins/monitor/verdict.hpp"
 #include "support/errors.hpp"
 #include "support/log.hpp"
 
@@ -17,8 +18,10 @@ Outputs::Outputs(const OutputConfig& config) : title_(config.title) {
 }
 
 void Outputs::write(const Result& result) {
+  const Verdict verdict = judge(result);
+  log_verdict(verdict);
   if (!file_ && !report_) return;
-  const std::string json = to_json(result);
+  const std::string json = to_json(result, verdict);
   if (file_) {
     file_->write(json);
     file_->commit();

@@ -20,6 +20,7 @@ struct OutputConfig {
 class Outputs {
  public:
   explicit Outputs(const OutputConfig& config);
+  /// Judges the result, logs the verdict, and writes both to the files.
   void write(const Result& result);
 
  private:

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
 #include <fstream>
 #include <stdexcept>
@@ -107,9 +108,24 @@ Result from_json(const Json& json) {
   return result;
 }
 
+Json write_verdict(const Verdict& verdict) {
+  Json modules = Json::array();
+  for (const ModuleHealth& module : verdict.modules)
+    modules.push_back(Json::array({module.detid, name_of(module.health), std::round(10 * module.expected) / 10}));
+  return {{"alarm", verdict.is_alarm},
+          {"silent", verdict.is_silent},
+          {"headline", verdict.headline},
+          {"loss", verdict.loss},
+          {"outages", verdict.outages},
+          {"notes", verdict.notes},
+          {"failing_feds", verdict.failing_feds},
+          {"failing_channels", verdict.failing_channels},
+          {"modules", {{"columns", Columns{"detid", "state", "expected_digis"}}, {"rows", std::move(modules)}}}};
+}
+
 }  // namespace
 
-std::string to_json(const Result& result) {
+std::string to_json(const Result& result, const Verdict& verdict) {
   const bool has_events = result.events.count != 0;
   Json json{{"format", format_name},
             {"version", result_format_version},
@@ -120,6 +136,7 @@ std::string to_json(const Result& result) {
             {"events", result.events.count},
             {"first", has_events ? write_moment(result.events.first) : Json()},
             {"last", has_events ? write_moment(result.events.last) : Json()},
+            {"verdict", write_verdict(verdict)},
             {"trend_shift", result.trend.shift}};
   const auto describe = [&](const char* name, Axis axis) {
     json["axes"][name] = {{"bins", axis.bins}, {"width", axis.width}};

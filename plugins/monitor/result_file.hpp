@@ -3,13 +3,14 @@
 #include <string>
 
 #include "plugins/monitor/result.hpp"
+#include "plugins/monitor/verdict.hpp"
 
 namespace stripunpack::monitor {
 
 inline constexpr int result_format_version = 1;
 
-/// Equal results give equal text.
-std::string to_json(const Result& result);
+/// Equal results give equal text. The verdict is never read back, because it follows from the counts.
+std::string to_json(const Result& result, const Verdict& verdict);
 
 /// Whether a file is named as JSON, or begins as JSON does and so as no file of raw events.
 bool looks_like_result(const std::string& path);

@@ -94,7 +94,7 @@ function* tecPlaces(side) {
 
 /**
  * The sites of all 15,148 modules, by detid. A site has a `place`, the `depth` of its row that it takes, a `position`
- * in words, and the `peers` that it is compared with.
+ * in words, and the name of its layer or ring, `peers`.
  */
 function trackerSites() {
   const sites = new Map();

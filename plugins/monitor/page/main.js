@@ -12,8 +12,6 @@ async function drawPage() {
   const [title, json] = await Promise.all([unpack("packed-title"), unpack("packed-result")]);
   if (title) document.title = document.querySelector("h1").textContent = `Strip tracker report: ${title}`;
   const model = new Model(JSON.parse(json));
-  judgeReadout(model);
-  judgeModules([...model.modules.values()]);
   document.getElementById("scope").textContent = tellScope(model);
 
   const choice = new Choice(model);

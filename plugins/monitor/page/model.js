@@ -44,7 +44,6 @@ class Tally {
 /** A FED or a channel, with its own faults. */
 class Readout extends Tally {
   faults = [];
-  /** Set by `judgeReadout`. */
   isFailing = false;
 
   get drops() { return sum(this.faults, (fault) => (isDrop(fault) ? fault.count : 0)); }
@@ -76,7 +75,7 @@ class Channel extends Readout {
 class Module extends Tally {
   links = []; // {pair, channel}
   clusters = 0;
-  /** Set by `judgeModules`: the digis that its peers suggest, and "dead" or "hot". */
+  /** From the verdict. A module that delivered no zero-suppressed data has neither. */
   expected = NaN;
   state = "";
 
@@ -86,7 +85,8 @@ class Module extends Tally {
   }
   get position() { return this.site?.position ?? "no known place"; }
   get failingChannels() { return this.links.map((link) => link.channel).filter((channel) => channel.isFailing); }
-  get relativeOccupancy() { return this.digis / this.expected; }
+  get relativeOccupancy() { return this.expected > 0 ? this.digis / this.expected : NaN; }
+  get isFlagged() { return ["dead", "hot", "silent"].includes(this.state); }
 }
 
 function obtain(map, key, make) {
@@ -121,6 +121,13 @@ class Model {
       this.fedOf(fault).channelFaults.push(fault);
       this.channelOf(fault).faults.push(fault);
     }
+    this.addVerdict(result.verdict);
+  }
+
+  addVerdict(verdict) {
+    for (const fed of verdict.failing_feds) this.fedOf({ fed }).isFailing = true;
+    for (const [fed, channel] of verdict.failing_channels) this.channelOf({ fed, channel }).isFailing = true;
+    for (const row of rowsOf(verdict.modules)) Object.assign(this.moduleOf(row), { state: row.state, expected: row.expected_digis });
   }
 
   fedOf({ fed }) { return obtain(this.feds, fed, () => new Fed(fed)); }

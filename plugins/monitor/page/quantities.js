@@ -16,10 +16,11 @@ const LOSS_CLASSES = [
 ];
 
 const STATE_CLASSES = [
-  { name: "too few digis to tell", colour: "#e4e0d5" },
-  { name: "normal", colour: "#9fbdd8" },
-  { name: "dead", colour: "#0b1a4d" },
-  { name: "hot", colour: "#8f0a10" },
+  { state: "unknown", name: "too few digis to tell", colour: "#e4e0d5" },
+  { state: "normal", name: "normal", colour: "#9fbdd8" },
+  { state: "dead", name: "dead", colour: "#0b1a4d" },
+  { state: "hot", name: "hot", colour: "#8f0a10" },
+  { state: "silent", name: "silent with the whole tracker", colour: "#5d6470" },
 ];
 
 const swatch = (colour, name) => (
@@ -42,8 +43,7 @@ function stateScale() {
 }
 
 function stateClassOf(module) {
-  if (module.state) return STATE_CLASSES.findIndex(({ name }) => name === module.state);
-  return module.live > 0 ? Number(canBeFoundDead(module)) : NaN;
+  return module.state ? STATE_CLASSES.findIndex(({ state }) => state === module.state) : NaN;
 }
 
 /** `placeOf` maps a value to 0..1. */
@@ -72,7 +72,7 @@ const linearScale = (format, startsAtZero = true) => (values) => {
 };
 
 function ratioScale() {
-  const most = HOT.leastFactor;
+  const most = 5;
   return rampScale(BLUE_TO_BROWN, (ratio) => 0.5 + Math.log(ratio) / Math.log(most) / 2, [`≤ 1/${most}`, "1", `≥ ${most}`]);
 }
 
@@ -81,7 +81,7 @@ const QUANTITIES = {
   lost: { name: "Data lost to faults", valueOf: (item) => item.lostShare, scale: lossScale },
   occupancy: { name: "Occupancy (strips with a digi)", valueOf: (item) => item.occupancy, scale: linearScale(percent) },
   relative: {
-    name: "Occupancy over that of the layer or ring",
+    name: "Digis over those expected",
     valueOf: (module) => module.relativeOccupancy,
     scale: ratioScale,
     gap: { name: "no data, or nothing to compare with", colour: "#b98bb5" },

@@ -28,9 +28,9 @@ function moduleFacts(module, model) {
     ["Position", module.site ? module.position.replace(`${module.site.peers}, `, "$&\n") : module.position],
     ["FED channels", module.links.map(({ pair, channel }) => `pair ${pair}: ${channel.name}`).join("\n")],
     ...tallyFacts(module),
-    ["Digis expected", module.expected >= 0 && whole(module.expected)],
+    ["Digis expected", module.expected > 0 && whole(module.expected)],
     ["Clusters", model.result.clustered && whole(module.clusters)],
-    ["Verdict", module.state],
+    ["Verdict", STATE_CLASSES[stateClassOf(module)]?.name],
     ["Faults", faultLines(module.links.map((link) => link.channel), model)],
   ];
 }

@@ -130,21 +130,33 @@ function fedTable(model, choice) {
   };
 }
 
+function deadAndHotCsv(modules) {
+  const lines = modules.map((module) => [
+    module.detid,
+    module.state,
+    `"${module.position.replace("φ", "phi")}"`,
+    module.links.map(({ channel }) => `${channel.fed.id}/${channel.number}`).join(" "),
+    module.digis,
+    module.expected.toFixed(1),
+  ]);
+  const heading = ["detid", "state", "position", "fed_channels", "digis", "expected_digis"];
+  return [heading, ...lines].map((line) => `${line.join(",")}\n`).join("");
+}
+
 function moduleTables(model, choice) {
   const modules = worstFirst(model.modules.values(), (module) => -module.detid);
-  const judged = modules.filter((module) => module.state);
+  const flagged = modules.filter((module) => module.isFlagged);
   const naming = [
     { name: "Detid", valueOf: (module) => module.detid, show: (module) => choice.link(module, module.detid) },
     { name: "Position", valueOf: (module) => module.position },
   ];
-  const href = `data:text/csv;charset=utf-8,${encodeURIComponent(deadAndHotCsv(judged))}`;
-  const rule = `Dead is at most ${percent(DEAD.mostShare)} of the digis that the median of the layer or ring suggests. ` +
-    `Hot is at least ${HOT.leastFactor} times as many, and ${HOT.leastExcess} more. `;
+  const href = `data:text/csv;charset=utf-8,${encodeURIComponent(deadAndHotCsv(flagged))}`;
+  const rule = "The expected digis are those of a working module in the same layer or ring, or else in the rest of the tracker. ";
   return [{
     id: "dead-and-hot-table",
     heading: "Dead and hot modules",
     extra: note(rule, element("a", { href, download: "dead-and-hot-modules.csv" }, "Save as CSV")),
-    rows: judged,
+    rows: flagged,
     sortedBy: "Digis",
     itemOf: (module) => module,
     columns: [

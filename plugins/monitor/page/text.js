@@ -25,7 +25,6 @@ const rough = (value) => (Number.isFinite(value) ? roughFormat.format(value) : "
 /** A share that falls short of the whole is never rounded up to it. */
 const percent = (share) => (Number.isFinite(share) ? `${rough(share < 1 ? Math.min(100 * share, 99.9) : 100)}%` : "–");
 const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
-const listed = (parts) => new Intl.ListFormat("en-GB").format(parts);
 const interleaved = (parts, separator) => parts.flatMap((part, i) => (i === 0 ? [part] : [separator, part]));
 
 const sum = (items, valueOf) => items.reduce((total, item) => total + valueOf(item), 0);

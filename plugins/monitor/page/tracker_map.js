@@ -68,7 +68,7 @@ function showTrackerMap(section, model, choice) {
   barrelPanels(panels, labels);
   wheelPanels(panels, labels);
   const modules = [...model.modules.values()];
-  const hasFewFindings = modules.filter((module) => module.state).length <= MOST_RINGED_MODULES;
+  const hasFewFindings = modules.filter((module) => module.isFlagged).length <= MOST_RINGED_MODULES;
   const { lost, occupancy, relative, state, clusters, shots, median } = QUANTITIES;
   const quantities = [
     ...(model.total.live > 0 ? [occupancy, relative, state, shots] : []),
@@ -83,7 +83,7 @@ function showTrackerMap(section, model, choice) {
     paint: paintModule,
     absent: "not cabled",
     tellAbsent: ({ detid }) => `Module ${detid} · ${model.sites.get(detid).position}: not cabled`,
-    markOf: (module) => hasFewFindings && module.state,
+    markOf: (module) => hasFewFindings && module.isFlagged && module.state,
     chosenBy: (module) => module,
   };
   const placeless = modules.filter((module) => !module.site).length;

@@ -1,12 +1,10 @@
-// What is wrong, in words.
+// Shows the monitor's verdict, and the worst FEDs and modules with their faults.
 "use strict";
 
 const MOST_FINDINGS = 5;
 const MOST_PARTS = 2;
 /** With more failing channels than one module has, the FED is named too. */
 const MOST_CHANNELS_OF_A_MODULE = 3;
-
-const countedUnlessNone = (pairs) => pairs.filter(([count]) => count > 0).map(([count, noun]) => counted(count, noun));
 
 function tellScope({ result, events }) {
   if (events === 0) return "No events.";
@@ -18,20 +16,9 @@ function tellScope({ result, events }) {
   return `${counted(events, "event")}${last.run === 0 ? "" : runs}${span}. ${conditions}.`;
 }
 
-function headline(model, dead, hot) {
-  const feds = [...model.feds.values()];
-  const problems = countedUnlessNone([
-    [feds.filter((fed) => fed.isFailing).length, "failing FED"],
-    [sum(feds, (fed) => fed.failingChannels.length), `failing ${model.result.cabled ? "" : "or unconnected "}channel`],
-    [dead.length, "dead module"],
-    [hot.length, "hot module"],
-  ]);
-  const { slots, lost, lostShare } = model.total;
-  let text = `${listed(problems)}.`;
-  if (problems.length === 0) text = lost > 0 ? "Only rare faults were found." : "No problem was found.";
-  if (problems.length === 0 && slots === 0) text = "There are no strip data to judge.";
-  const loss = model.result.cabled && lost > 0 && ` Faults cost ${percent(lostShare)} of the data.`;
-  return element("p", { className: problems.length > 0 ? "headline alarm" : "headline" }, element("strong", {}, text), loss);
+function headline({ alarm, headline: text, loss, outages }) {
+  return element("div", { className: alarm ? "headline alarm" : "headline" },
+    element("strong", {}, text), ` ${loss}`, outages.map((outage) => element("p", {}, outage)));
 }
 
 function faultTotals(model) {
@@ -47,26 +34,15 @@ function faultTotals(model) {
     line("warning", [...model.fedFaults, ...model.channelFaults].filter((fault) => !isDrop(fault))));
 }
 
-function caveats({ result, events, total, feds }, modules) {
-  const judged = modules.filter(canBeFoundDead).length;
-  const delivering = modules.filter((module) => module.live > 0).length;
-  const unjudged = judged === 0 ? "any module" : `${whole(delivering - judged)} of ${counted(delivering, "module")}`;
+function caveats({ result, events, total, feds }) {
   const unread = [...feds.values()].filter((fed) => fed.channels.size === 0 && fed.faults.length === 0).length;
-  const rare = (parts) => parts.filter((part) => part.drops > 0 && !part.isFailing).length;
-  const channels = [...feds.values()].flatMap((fed) => [...fed.channels.values()]);
-  const rarelyDropped = countedUnlessNone([[rare([...feds.values()]), "FED"], [rare(channels), "channel"]]);
   return [
     !result.complete && notice("The job ended early with an error, so this report covers only part of its input."),
     events > 0 && !result.cabled && notice(
       "There is no cabling, so inputs without a fibre count as faults, mostly as unlocked or fe_absent. Cabling (",
       element("code", {}, "--conditions"),
       ") would leave them out, and add missing FEDs, the tracker map, and dead and hot modules."),
-    rarelyDropped.length > 0 && note(
-      `Dropped too rarely to count as failing (under ${percent(FAILING.share)} of the events, and under `,
-      `${whole(FAILING.events)}): ${listed(rarelyDropped)}. They are on the maps and in the tables.`),
-    judged < delivering && note(
-      `Too few digis to tell dead from quiet in ${unjudged}: `,
-      `that takes ${DEAD.leastExpected} expected digis, and ${LEAST_PEERS} modules in the layer or ring.`),
+    result.verdict.notes.map((text) => note(text)),
     unread > 0 && note(`In the data but not in the cabling, and so not read: ${counted(unread, "FED")}.`),
     total.live + total.lost < total.slots && note(
       "Channels that are not zero-suppressed have no occupancy, and are not judged dead or hot."),
@@ -108,8 +84,7 @@ function tellChannels(module, model) {
   return tellWorstParts(parts);
 }
 
-const tellDigis = (module) => `: ${counted(module.digis, "digi")}, where its ${module.site.place.ring ? "ring" : "layer"}` +
-  ` suggests ${whole(module.expected)}.`;
+const tellDigis = (module) => `: ${counted(module.digis, "digi")}, where ${whole(module.expected)} are expected.`;
 
 function findings(id, heading, items, tell) {
   const more = items.length - MOST_FINDINGS;
@@ -131,9 +106,9 @@ function showVerdict(section, model, choice) {
     [choice.link(module, `Module ${module.detid}`), tell(module, model), element("div", { className: "note" }, module.position)]);
 
   section.append(element("div", {},
-    headline(model, dead, hot),
+    headline(model.result.verdict),
     faultTotals(model),
-    caveats(model, modules),
+    caveats(model),
     element("div", { className: "findings" },
       findings("worst-feds", "Worst FEDs", worstFeds(feds, model),
         (fed) => [choice.link(fed, `FED ${fed.id}`), tellFed(fed, model)]),

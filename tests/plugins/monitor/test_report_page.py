@@ -146,7 +146,7 @@ def test_few_events_give_no_dead_or_hot_module(show, stripunpack, tmp_path, plan
     stripunpack("report", folder / "run.bin", "--conditions", folder / "conditions.h5", "--events", 3)
     page = show(tmp_path / "report.html")
     assert texts(page, ".headline strong") == ["1 failing channel."]
-    assert "Too few digis to tell dead from quiet in any module" in page.inner_text("#verdict")
+    assert "Too few digis to tell dead from quiet in 15,148 of 15,148 modules" in page.inner_text("#verdict")
 
 
 def test_without_conditions_the_feds_are_shown_and_cabling_is_explained(show, stripunpack, tmp_path, planted):
@@ -163,7 +163,7 @@ def test_without_conditions_the_feds_are_shown_and_cabling_is_explained(show, st
     [
         (["--events", 0], "There are no strip data to judge."),
         (["--mode", "virgin_raw", "--feds", 1], "439 failing FEDs."),
-        (["--occupancy", 0], "No problem was found."),
+        (["--occupancy", 0], "The whole tracker is silent: its channels deliver data, but next to no digis."),
     ],
 )
 def test_unusual_runs(show, stripunpack, tmp_path, generated, flags, headline):
@@ -181,8 +181,17 @@ def test_rare_faults_do_not_count_as_failing(show, stripunpack, tmp_path, events
     stripunpack("report", "long.json")
     page = show(tmp_path / "report.html")
     assert texts(page, ".headline strong") == [headline]
-    assert ("1 FED and 1 channel. They are on the maps" in page.inner_text("#verdict")) == (events == 4001)
+    assert ("fewer than 5 events: 1 FED and 1 channel." in page.inner_text("#verdict")) == (events == 4001)
     assert column(page, "fault-table", "Events") == ["4", "4"]
+
+
+def test_an_outage_is_named_under_the_headline(show, stripunpack, tmp_path, shared):
+    faults = shared / "data/faults"
+    done = stripunpack("report", faults / "layer-mostly-silent.bin", "--conditions", faults / "layer.cabling.txt")
+    page = show(tmp_path / "report.html")
+    assert texts(page, ".alarm strong") == ["81 dead modules."]
+    assert texts(page, ".alarm p") == ["81 of the 108 modules of TIB layer 2 are dead."]
+    assert "81 of the 108 modules of TIB layer 2 are dead." in done.stderr
 
 
 def test_names_stay_text(show, stripunpack, tmp_path):

@@ -70,7 +70,9 @@ def test_a_result_of_version_1_opens_also_as_an_editor_saves_it(stripunpack, tmp
     (tmp_path / "edited.txt").write_text(json.dumps(load(SAVED), indent=2), encoding="utf-8-sig", newline="\r\n")
     for number, path in enumerate([SAVED, "edited.txt"]):
         stripunpack("report", path, "-o", f"{number}.json")
-        assert load(tmp_path / f"{number}.json") == load(SAVED)
+        opened = load(tmp_path / f"{number}.json")
+        assert opened.pop("verdict")["headline"] == "1 failing FED and 1 failing channel."
+        assert opened == load(SAVED)
 
 
 @pytest.mark.parametrize(
