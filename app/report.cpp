@@ -61,7 +61,7 @@ class ReportCommand final : public Command {
   void merge_saved() const {
     for (const std::string& path : {output_.file, output_.report}) require_other_file(path, files_, "an input");
     monitor::Outputs outputs(output_);
-    monitor::Result result;
+    monitor::MonitorResult result;
     for (const std::string& path : files_) {
       try {
         result += monitor::read_result(path);

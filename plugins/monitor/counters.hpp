@@ -9,7 +9,7 @@
 #include "plugins/monitor/layers.hpp"
 #include "plugins/monitor/quantities.hpp"
 
-// The tables in which one stream counts, on the host or on the device. They all begin as zeros.
+// The tables in which one stream counts, on the host or on the device. They all start at zero.
 
 namespace stripunpack::monitor {
 
@@ -19,14 +19,14 @@ struct FedCounter {
   Count largest;
 };
 
-/// How often one reason has struck in one place, and between which event numbers.
+/// How often a FED or channel had one kind of fault, and the first and last event number with it.
 struct FaultCounter {
   Count count;
-  Count inverted_first;  ///< with all bits flipped, so that it is a maximum too
+  Count inverted_first;  ///< stored inverted, so that an atomic maximum finds it and zero means none
   Count last;
 };
 
-/// For the events of one run under one cabling.
+/// All counters for the events of one run under one cabling.
 struct CountersView {
   struct Shape {
     std::uint32_t rows;
@@ -69,7 +69,7 @@ struct CountersView {
   }
 };
 
-/// The totals of some events, each by itself, on their way into the trend.
+/// The totals of each of several events, which are added to the trend later.
 struct EventTotalsView {
   struct Shape {
     std::uint32_t events;

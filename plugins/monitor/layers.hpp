@@ -22,7 +22,7 @@ inline constexpr std::uint32_t no_layer = first_tec_layer + (2 * tec_wheels);
 inline constexpr std::uint32_t layer_count = no_layer + 1;
 
 STRIPUNPACK_HD constexpr std::uint32_t layer_of(std::uint32_t detid) {
-  // Fields count from 1, so a 0 wraps round and fails the test of its range.
+  // Fields count from 1, so a field of 0 wraps round to a large number, which the range checks below reject.
   const auto field = [detid](unsigned low, unsigned width) { return (detid >> low & ((1U << width) - 1)) - 1; };
   if (is_in(Subdetector::tib, detid) && field(14, 3) < tib_layers) return field(14, 3);
   if (is_in(Subdetector::tob, detid) && field(14, 3) < tob_layers) return first_tob_layer + field(14, 3);

@@ -64,7 +64,7 @@ class MonitorProducer final : public Producer {
   }
 
   void finish(Report& report) override {
-    Result result{.is_complete = !report.job_has_failed && !report.input_is_partial};
+    MonitorResult result{.is_complete = !report.job_has_failed && !report.input_is_partial};
     for (Monitor& monitor : monitors_) result += monitor.take_result();
     Sums<PerEvent> sums;
     for (const auto& [start, bin] : result.trend.bins) sums += bin;

@@ -24,7 +24,7 @@ double deliveries_of(const Sums<PerChannel>& channel) {
   return static_cast<double>(channel.events) - count(PerChannel::missed) - count(PerChannel::unsuppressed);
 }
 
-std::vector<ModuleHealth> delivering_modules(const Result& result) {
+std::vector<ModuleHealth> delivering_modules(const MonitorResult& result) {
   std::map<std::uint32_t, ModuleHealth> by_detid;
   for (const auto& [key, sums] : result.channels) {
     if (deliveries_of(sums) <= 0) continue;
@@ -121,7 +121,7 @@ std::string_view name_of(Health health) {
   return names.at(static_cast<std::size_t>(health));
 }
 
-bool is_tracker_silent(const Result& result) {
+bool is_tracker_silent(const MonitorResult& result) {
   constexpr double least_deliveries = 100;
   constexpr std::size_t channels_for_one_with_digis = 1000;
 
@@ -137,7 +137,7 @@ bool is_tracker_silent(const Result& result) {
   return deliveries >= least_deliveries && with_digis <= channels / channels_for_one_with_digis;
 }
 
-std::vector<ModuleHealth> judge_modules(const Result& result) {
+std::vector<ModuleHealth> judge_modules(const MonitorResult& result) {
   if (!result.is_cabled) return {};
   std::vector<ModuleHealth> modules = delivering_modules(result);
   PeersByPlace by_place;

@@ -30,9 +30,9 @@ struct ModuleHealth {
 };
 
 /// Whether the channels deliver zero-suppressed data, and next to none has a digi. It needs no cabling.
-bool is_tracker_silent(const Result& result);
+bool is_tracker_silent(const MonitorResult& result);
 
 /// In the order of detids. Empty without a cabling.
-std::vector<ModuleHealth> judge_modules(const Result& result);
+std::vector<ModuleHealth> judge_modules(const MonitorResult& result);
 
 }  // namespace stripunpack::monitor

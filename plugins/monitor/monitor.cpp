@@ -9,8 +9,8 @@
 namespace stripunpack::monitor {
 namespace {
 
-/// A copy of a few kilobytes for this many events costs nothing that could be measured.
-constexpr std::uint32_t ledger_events = 256;
+/// The totals of this many events are copied from the GPU together, which makes the cost of the copy negligible.
+constexpr std::uint32_t events_per_fetch = 256;
 
 }  // namespace
 
@@ -33,8 +33,8 @@ auto Monitor::view_of(Owner& owner) const {
   return place_ == Place::host ? owner.host() : owner.device(stream_);
 }
 
-Observed Monitor::observe(const Products& products) const {
-  Observed seen{.raw = view_of(products.raw), .status = view_of(products.status)};
+MonitoredViews Monitor::observe(const MonitoredProducts& products) const {
+  MonitoredViews seen{.raw = view_of(products.raw), .status = view_of(products.status)};
   if (products.medians != nullptr) seen.medians = view_of(*products.medians);
   if (products.digis != nullptr) seen.digis = view_of(*products.digis);
   if (products.locs != nullptr) seen.places = view_of(*products.locs).places;
@@ -48,9 +48,9 @@ Observed Monitor::observe(const Products& products) const {
   return seen;
 }
 
-void Monitor::add(const Products& products, std::uint32_t run, std::span<const Count> event_numbers) {
+void Monitor::add(const MonitoredProducts& products, std::uint32_t run, std::span<const Count> event_numbers) {
   if (event_numbers.empty()) return;
-  const Observed seen = observe(products);
+  const MonitoredViews seen = observe(products);
   const std::shared_ptr<const Cabling>& cabling = products.status.cabling();
   if (!period_ || period_->run != run || period_->cabling != cabling) {
     close_period();
@@ -60,7 +60,7 @@ void Monitor::add(const Products& products, std::uint32_t run, std::span<const C
     if (result_.is_cabled && products.conditions != nullptr) result_.conditions.insert(products.conditions->origin());
   }
 
-  Count* totals = enter_in_ledger(event_numbers);
+  Count* totals = reserve_totals(event_numbers);
   for (const Count number : event_numbers) period_->events += {1, {run, number}, {run, number}};
   if (place_ == Place::host) {
     cpu::count(seen, event_numbers, period_->counters.host(), totals);
@@ -69,45 +69,46 @@ void Monitor::add(const Products& products, std::uint32_t run, std::span<const C
   }
 }
 
-Count* Monitor::enter_in_ledger(std::span<const Count> event_numbers) {
-  if (ledger_ && ledger_->event_numbers.size() + event_numbers.size() > ledger_->room) close_ledger();
-  if (!ledger_) {
-    const auto room = std::max<std::uint32_t>(ledger_events, event_numbers.size());
-    ledger_ = {zeros<EventTotalsView>({room}), room, {}};
+Count* Monitor::reserve_totals(std::span<const Count> event_numbers) {
+  if (open_totals_ && open_totals_->event_numbers.size() + event_numbers.size() > open_totals_->room)
+    start_fetching_totals();
+  if (!open_totals_) {
+    const auto room = std::max<std::uint32_t>(events_per_fetch, event_numbers.size());
+    open_totals_ = {zeros<EventTotalsView>({room}), room, {}};
   }
-  Count* totals = view_of(ledger_->totals).of_event(ledger_->event_numbers.size());
-  ledger_->event_numbers.insert(ledger_->event_numbers.end(), event_numbers.begin(), event_numbers.end());
+  Count* totals = view_of(open_totals_->totals).of_event(open_totals_->event_numbers.size());
+  open_totals_->event_numbers.insert(open_totals_->event_numbers.end(), event_numbers.begin(), event_numbers.end());
   return totals;
 }
 
-void Monitor::close_ledger() {
-  if (!ledger_) return;
-  ledger_->totals.start_fetch(stream_);
-  closed_ledgers_.push_back(*std::exchange(ledger_, std::nullopt));
+void Monitor::start_fetching_totals() {
+  if (!open_totals_) return;
+  open_totals_->totals.start_fetch(stream_);
+  fetching_totals_.push_back(*std::exchange(open_totals_, std::nullopt));
 }
 
 void Monitor::settle() {
-  for (Ledger& ledger : std::exchange(closed_ledgers_, {})) {
-    ledger.totals.continue_fetch(stream_);
-    EventTotalsView totals = ledger.totals.host();
-    for (std::uint32_t event = 0; event < ledger.event_numbers.size(); ++event) {
+  for (PendingTotals& pending : std::exchange(fetching_totals_, {})) {
+    pending.totals.continue_fetch(stream_);
+    EventTotalsView totals = pending.totals.host();
+    for (std::uint32_t event = 0; event < pending.event_numbers.size(); ++event) {
       Sums<PerEvent> sums{1};
       std::copy_n(totals.of_event(event), sums.of.size(), sums.of.begin());
-      result_.trend.add({period_->run, ledger.event_numbers[event]}, sums);
+      result_.trend.add({period_->run, pending.event_numbers[event]}, sums);
     }
   }
 }
 
 void Monitor::close_period() {
   if (!period_) return;
-  close_ledger();
+  start_fetching_totals();
   period_->counters.fetch(stream_);
   settle();
   read_out(period_->counters.host(), period_->cabling->host(), period_->events, result_);
   period_.reset();
 }
 
-Result Monitor::take_result() {
+MonitorResult Monitor::take_result() {
   stream_.select_device();
   close_period();
   return std::exchange(result_, {});

@@ -11,8 +11,9 @@
 
 namespace stripunpack::monitor {
 
-/// The products of one batch, all of one cabling. It needs `digis` or `locs`, and `conditions` only for `clusters`.
-struct Products {
+/// The products of one batch, all of one cabling. Either `digis` or `locs` must be set, and `conditions` if `clusters`
+/// is.
+struct MonitoredProducts {
   RawEvent& raw;
   Status& status;
   Digis* digis = nullptr;
@@ -22,7 +23,7 @@ struct Products {
   const Conditions* conditions = nullptr;
 };
 
-/// Counts what the detector does. It knows nothing of the pipeline; use one for each stream, and add their results.
+/// Counts faults, digis and clusters. It knows nothing of the pipeline; use one for each stream, and add their results.
 ///
 /// On `cuda` the counters stay on the device until the run or the cabling changes. Only then does `add` wait for the
 /// stream.
@@ -30,22 +31,22 @@ class Monitor {
  public:
   Monitor(Backend backend, Stream stream) : place_(place_of(backend)), stream_(std::move(stream)) {}
 
-  void add(const Products& products, std::uint32_t run, std::span<const Count> event_numbers);
-  /// Moves the event totals that have come back into the trend. Call it when the stream has finished.
+  void add(const MonitoredProducts& products, std::uint32_t run, std::span<const Count> event_numbers);
+  /// Adds the event totals that have reached the host to the trend. Call it when the stream has finished.
   void settle();
-  /// Waits for the stream, and starts afresh.
-  Result take_result();
+  /// Waits for the stream, returns all counts so far, and resets them.
+  MonitorResult take_result();
 
  private:
   /// The events of one run under one cabling.
-  struct Period {
+  struct CountingPeriod {
     std::uint32_t run;
     std::shared_ptr<const Cabling> cabling;
     Mirrored<CountersView> counters;
     Occurrences events;
   };
-  /// The totals of events of a period, which come back together.
-  struct Ledger {
+  /// The totals of consecutive events of a period, which are copied to the host together.
+  struct PendingTotals {
     Mirrored<EventTotalsView> totals;
     std::uint32_t room;
     std::vector<Count> event_numbers;
@@ -55,17 +56,17 @@ class Monitor {
   Mirrored<View> zeros(const View::Shape& shape) const;
   template <class Owner>
   auto view_of(Owner& owner) const;
-  Observed observe(const Products& products) const;
-  Count* enter_in_ledger(std::span<const Count> event_numbers);
-  void close_ledger();
+  MonitoredViews observe(const MonitoredProducts& products) const;
+  Count* reserve_totals(std::span<const Count> event_numbers);
+  void start_fetching_totals();
   void close_period();
 
   Place place_;
   Stream stream_;
-  std::optional<Period> period_;
-  std::optional<Ledger> ledger_;
-  std::vector<Ledger> closed_ledgers_;
-  Result result_;
+  std::optional<CountingPeriod> period_;
+  std::optional<PendingTotals> open_totals_;
+  std::vector<PendingTotals> fetching_totals_;
+  MonitorResult result_;
 };
 
 }  // namespace stripunpack::monitor

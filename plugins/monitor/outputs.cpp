@@ -17,7 +17,7 @@ Outputs::Outputs(const OutputConfig& config) : title_(config.title) {
   if (!config.report.empty()) report_.emplace(config.report, OutputFormat::html, config.force);
 }
 
-void Outputs::write(const Result& result) {
+void Outputs::write(const MonitorResult& result) {
   const Verdict verdict = judge(result);
   log_verdict(verdict);
   if (!file_ && !report_) return;

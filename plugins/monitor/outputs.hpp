@@ -8,7 +8,7 @@
 
 namespace stripunpack::monitor {
 
-/// Where a result goes. A path that is empty is not written.
+/// The files for a result. One whose path is empty is not written.
 struct OutputConfig {
   std::string file;    ///< as JSON
   std::string report;  ///< as a page
@@ -16,12 +16,12 @@ struct OutputConfig {
   bool force = false;
 };
 
-/// Opens the files at once, so that a wrong path shows before the work is done.
+/// Opens the files at once, so that a wrong path is reported before any event is read.
 class Outputs {
  public:
   explicit Outputs(const OutputConfig& config);
   /// Judges the result, logs the verdict, and writes both to the files.
-  void write(const Result& result);
+  void write(const MonitorResult& result);
 
  private:
   std::string title_;

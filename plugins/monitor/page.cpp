@@ -8,12 +8,13 @@
 
 namespace stripunpack::monitor {
 
-/// The files of page/ in one. page.cmake writes the definition.
+/// The files of page/, joined into one HTML text. page.cmake writes the definition.
 extern const std::string_view page_template;
 
 namespace {
 
-/// Deflated, in base64. That keeps the page small, and nothing in the text can be taken for markup.
+/// Compresses the text and encodes it in base64. That keeps the page small, and nothing in the text can be taken for
+/// markup.
 std::string packed(std::string_view text) {
   uLongf size = compressBound(text.size());
   std::vector<Bytef> bytes(size);

@@ -7,7 +7,7 @@ Occurrences occurrences_of(const FaultCounter& counter, std::uint32_t run) {
   return {counter.count, {run, ~counter.inverted_first}, {run, counter.last}};
 }
 
-void read_feds(CountersView& counters, std::uint32_t run, Result& result) {
+void read_feds(CountersView& counters, std::uint32_t run, MonitorResult& result) {
   for (std::uint32_t index = 0; index < fed_count; ++index) {
     const std::uint16_t fed_id = first_fed_id + index;
     if (const FedCounter& fed = counters.feds[index]; fed.events != 0)
@@ -20,7 +20,8 @@ void read_feds(CountersView& counters, std::uint32_t run, Result& result) {
   }
 }
 
-void read_channels(CountersView& counters, const CablingView& cabling, const Occurrences& events, Result& result) {
+void read_channels(CountersView& counters, const CablingView& cabling, const Occurrences& events,
+                   MonitorResult& result) {
   for (std::uint32_t row = 0; row < cabling.shape.rows; ++row) {
     const std::uint16_t fed_id = cabling.fed(row);
     const std::uint8_t channel = cabling.channel(row);
@@ -37,7 +38,8 @@ void read_channels(CountersView& counters, const CablingView& cabling, const Occ
   }
 }
 
-void read_histogram(const char* quantity, const std::string& layer, Axis axis, const Count* bins, Result& result) {
+void read_histogram(const char* quantity, const std::string& layer, Axis axis, const Count* bins,
+                    MonitorResult& result) {
   for (std::uint32_t i = 0; i < axis.bins; ++i) {
     if (const Count count = bins[axis.first + i]; count != 0)
       result.histograms[{quantity, layer, i * axis.width}] += count;
@@ -46,7 +48,7 @@ void read_histogram(const char* quantity, const std::string& layer, Axis axis, c
 
 }  // namespace
 
-void read_out(CountersView counters, const CablingView& cabling, const Occurrences& events, Result& result) {
+void read_out(CountersView counters, const CablingView& cabling, const Occurrences& events, MonitorResult& result) {
   result.events += events;
   read_feds(counters, events.first.first, result);
   read_channels(counters, cabling, events, result);

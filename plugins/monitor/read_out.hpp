@@ -6,7 +6,7 @@
 
 namespace stripunpack::monitor {
 
-/// Adds counters on the host, which have seen `events` of one run, to the tables of `result`.
-void read_out(CountersView counters, const CablingView& cabling, const Occurrences& events, Result& result);
+/// Adds `counters` to the tables of `result`. They must be in host memory, and cover `events`, all of one run.
+void read_out(CountersView counters, const CablingView& cabling, const Occurrences& events, MonitorResult& result);
 
 }  // namespace stripunpack::monitor

@@ -7,10 +7,10 @@
 namespace stripunpack::monitor {
 namespace {
 
-Moment start_of_bin(Moment moment, std::uint32_t shift) {
+RunAndEvent start_of_bin(RunAndEvent event, std::uint32_t shift) {
   constexpr std::uint32_t event_bits = 64;
-  if (shift < event_bits) return {moment.first, moment.second >> shift << shift};
-  return {moment.first >> (shift - event_bits) << (shift - event_bits), 0};
+  if (shift < event_bits) return {event.first, event.second >> shift << shift};
+  return {event.first >> (shift - event_bits) << (shift - event_bits), 0};
 }
 
 void widen(Trend& trend, std::uint32_t shift) {
@@ -33,8 +33,8 @@ FedSizes& FedSizes::operator+=(const FedSizes& other) {
   return *this = {events + other.events, bytes + other.bytes, std::max(largest, other.largest)};
 }
 
-void Trend::add(Moment moment, const Sums<PerEvent>& sums) {
-  bins[start_of_bin(moment, shift)] += sums;
+void Trend::add(RunAndEvent event, const Sums<PerEvent>& sums) {
+  bins[start_of_bin(event, shift)] += sums;
   while (bins.size() > most_bins) widen(*this, shift + 1);
 }
 
@@ -44,7 +44,7 @@ Trend& Trend::operator+=(const Trend& other) {
   return *this;
 }
 
-Result& Result::operator+=(const Result& other) {
+MonitorResult& MonitorResult::operator+=(const MonitorResult& other) {
   is_complete = is_complete && other.is_complete;
   if (other.events.count == 0) return *this;
   if (events.count != 0 && is_cabled != other.is_cabled)

@@ -14,16 +14,16 @@
 
 namespace stripunpack::monitor {
 
-/// A run and an event number. Unlike the place in the input, it does not depend on how a job was split.
-using Moment = std::pair<std::uint32_t, Count>;
+/// A run and an event number. Unlike an index in the input, they do not depend on how a job was split.
+using RunAndEvent = std::pair<std::uint32_t, Count>;
 
-// Each of the next three has `+=`, which merges, and `fields()`, its columns in a file.
+// In the next three types, `+=` merges two values, and `fields()` gives their columns in the JSON file.
 
-/// How many events had something, and the first and last of them.
+/// How many events had a fault, or were read at all, and the first and last of them.
 struct Occurrences {
   Count count = 0;
-  Moment first{std::numeric_limits<std::uint32_t>::max(), std::numeric_limits<Count>::max()};
-  Moment last;
+  RunAndEvent first{std::numeric_limits<std::uint32_t>::max(), std::numeric_limits<Count>::max()};
+  RunAndEvent last;
 
   Occurrences& operator+=(const Occurrences& other);
   auto fields() { return std::tie(count, first.first, first.second, last.first, last.second); }
@@ -54,26 +54,26 @@ struct Sums {
   }
 };
 
-/// Sums along the runs. A bin has the moments that differ only in their lowest `shift` bits, and `shift` is the least
-/// that leaves at most `most_bins` bins with events. So the bins depend only on which events were added, in any order.
+/// Sums against run and event number. Events share a bin if those numbers differ only in their lowest `shift` bits.
+/// `shift` is the smallest that leaves at most `most_bins` bins, so the bins do not depend on the order of the events.
 struct Trend {
   static constexpr std::size_t most_bins = 200;
   /// Beyond the 64 bits of the event number, whole runs share a bin.
   static constexpr std::uint32_t most_shift = 95;
 
   std::uint32_t shift = 0;
-  std::map<Moment, Sums<PerEvent>> bins;  ///< by the first moment that fits in
+  std::map<RunAndEvent, Sums<PerEvent>> bins;  ///< by the lowest run and event number that the bin can hold
 
-  void add(Moment moment, const Sums<PerEvent>& sums);
+  void add(RunAndEvent event, const Sums<PerEvent>& sums);
   Trend& operator+=(const Trend& other);
 };
 
-/// All that a monitor has counted, on the host. docs/monitoring.md describes the tables.
-struct Result {
+/// Everything that a monitor has counted, on the host. docs/monitoring.md describes the tables.
+struct MonitorResult {
   bool is_complete = true;
   bool is_cabled = false;
   bool is_clustered = false;
-  std::set<std::string> conditions;  ///< where they came from
+  std::set<std::string> conditions;  ///< the files that the conditions came from
   Occurrences events;
 
   /// By FED.
@@ -90,8 +90,8 @@ struct Result {
   std::map<std::tuple<std::string, std::string, std::uint32_t>, Count> histograms;
   Trend trend;
 
-  /// Exact, in any order and grouping. Throws a `ConfigError` if only one of the two has cabling, or clusters.
-  Result& operator+=(const Result& other);
+  /// Merges exactly, in any order and grouping. Throws a `ConfigError` if only one of the two has cabling, or clusters.
+  MonitorResult& operator+=(const MonitorResult& other);
 };
 
 inline constexpr std::array<std::pair<const char*, Axis>, 4> layer_axes{{{"charge", charge_axis()},

@@ -23,7 +23,7 @@ using Columns = std::vector<std::string_view>;
 
 constexpr const char* format_name = "stripunpack monitor";
 
-/// The only list of the tables. A row has the fields of its key, and then those of its value.
+/// Lists the tables, for both reading and writing. A row has the fields of its key, and then those of its value.
 template <class SomeResult, class Visit>
 void for_each_table(SomeResult& result, Visit visit) {
   visit("feds", result.feds, {"fed", "events", "bytes", "largest"});
@@ -67,12 +67,12 @@ void read_field(const Json& json, std::string_view name, T& field) {
   field = static_cast<T>(value);
 }
 
-void read_moment(const Json& json, Moment& moment) {
-  read_field(json.at("run"), "run", moment.first);
-  read_field(json.at("event"), "event", moment.second);
+void read_event_id(const Json& json, RunAndEvent& event) {
+  read_field(json.at("run"), "run", event.first);
+  read_field(json.at("event"), "event", event.second);
 }
 
-Json write_moment(Moment moment) { return {{"run", moment.first}, {"event", moment.second}}; }
+Json write_event_id(RunAndEvent event) { return {{"run", event.first}, {"event", event.second}}; }
 
 template <class Table>
 void read_table(const Json& json, const char* name, Table& table, const Columns& columns) {
@@ -91,15 +91,15 @@ void read_table(const Json& json, const char* name, Table& table, const Columns&
   }
 }
 
-Result from_json(const Json& json) {
-  Result result{.is_complete = json.at("complete"),
-                .is_cabled = json.at("cabled"),
-                .is_clustered = json.at("clustered"),
-                .conditions = json.at("conditions")};
+MonitorResult from_json(const Json& json) {
+  MonitorResult result{.is_complete = json.at("complete"),
+                       .is_cabled = json.at("cabled"),
+                       .is_clustered = json.at("clustered"),
+                       .conditions = json.at("conditions")};
   read_field(json.at("events"), "events", result.events.count);
   if (result.events.count != 0) {
-    read_moment(json.at("first"), result.events.first);
-    read_moment(json.at("last"), result.events.last);
+    read_event_id(json.at("first"), result.events.first);
+    read_event_id(json.at("last"), result.events.last);
   }
   read_field(json.at("trend_shift"), "trend_shift", result.trend.shift);
   for_each_table(result, [&](const char* name, auto& table, const Columns& columns) {
@@ -125,7 +125,7 @@ Json write_verdict(const Verdict& verdict) {
 
 }  // namespace
 
-std::string to_json(const Result& result, const Verdict& verdict) {
+std::string to_json(const MonitorResult& result, const Verdict& verdict) {
   const bool has_events = result.events.count != 0;
   Json json{{"format", format_name},
             {"version", result_format_version},
@@ -134,8 +134,8 @@ std::string to_json(const Result& result, const Verdict& verdict) {
             {"clustered", result.is_clustered},
             {"conditions", result.conditions},
             {"events", result.events.count},
-            {"first", has_events ? write_moment(result.events.first) : Json()},
-            {"last", has_events ? write_moment(result.events.last) : Json()},
+            {"first", has_events ? write_event_id(result.events.first) : Json()},
+            {"last", has_events ? write_event_id(result.events.last) : Json()},
             {"verdict", write_verdict(verdict)},
             {"trend_shift", result.trend.shift}};
   const auto describe = [&](const char* name, Axis axis) {
@@ -156,18 +156,18 @@ std::string to_json(const Result& result, const Verdict& verdict) {
 }
 
 bool looks_like_result(const std::string& path) {
-  if (lower_case(path).ends_with(".json")) return true;  // an empty one too, which would pass for no events
+  if (lower_case(path).ends_with(".json")) return true;  // even if empty, or it would be read as no events
   std::error_code ignored;
-  if (!std::filesystem::is_regular_file(path, ignored)) return false;  // a look into a pipe would take its bytes
+  if (!std::filesystem::is_regular_file(path, ignored)) return false;  // peeking at a pipe would consume it
   const InputFile file(path);
   std::string start(std::min<std::uint64_t>(file.size(), 64), ' ');
   file.read(0, {reinterpret_cast<std::uint8_t*>(start.data()), start.size()});
-  // Raw events may begin with any byte, but a zero follows soon.
+  // Raw events may also start with a brace, but they have a zero among their first bytes.
   const std::size_t first = start.find_first_not_of("\xEF\xBB\xBF \t\r\n");
   return first != std::string::npos && start[first] == '{' && start.find('\0') == std::string::npos;
 }
 
-Result read_result(const std::string& path) {
+MonitorResult read_result(const std::string& path) {
   try {
     const Json json = Json::parse(std::ifstream(InputFile(path).path()));
     if (!json.is_object() || json.value("format", "") != format_name)

@@ -10,12 +10,12 @@ namespace stripunpack::monitor {
 inline constexpr int result_format_version = 1;
 
 /// Equal results give equal text. The verdict is never read back, because it follows from the counts.
-std::string to_json(const Result& result, const Verdict& verdict);
+std::string to_json(const MonitorResult& result, const Verdict& verdict);
 
-/// Whether a file is named as JSON, or begins as JSON does and so as no file of raw events.
+/// Whether a file has the extension .json or starts like JSON, which no file of raw events does.
 bool looks_like_result(const std::string& path);
 
 /// Throws a `FileError` that names the file and the cause.
-Result read_result(const std::string& path);
+MonitorResult read_result(const std::string& path);
 
 }  // namespace stripunpack::monitor

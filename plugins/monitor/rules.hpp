@@ -22,29 +22,29 @@
 
 namespace stripunpack::monitor {
 
-/// The products of a batch, all on the host or all on the device. Those that it lacks have empty columns.
-struct Observed {
+/// The products of a batch, all on the host or all on the device. Products that were not made have empty columns.
+struct MonitoredViews {
   RawEventView raw;
   StatusView status;
   MediansView medians;
   DigisView digis;
-  Column<ChannelPlace> places;  ///< in place of `digis`
+  Column<ChannelPlace> places;  ///< set instead of `digis` in the HLT chain, which makes no digis
   ClustersView clusters;
-  const StripNoise* strips;  ///< for the clusters, like the next
+  const StripNoise* strips;  ///< this and `weights` are set only with clusters
   const float* weights;
 };
 
-/// An APV with more digis has a shot.
+/// An APV with more digis than this in one event has a shot.
 inline constexpr std::uint32_t most_digis_without_shot = 64;
 
 /// What a channel has delivered in one event.
-struct Delivery {
+struct ChannelDigiCounts {
   ChannelKind kind;
   std::uint32_t digis;
   std::uint32_t shots = 0;
 };
 
-/// From the group headers of a zero-suppressed channel.
+/// Counts them from the group headers of a zero-suppressed channel, without unpacking it.
 STRIPUNPACK_HD std::uint32_t digis_in_first_apv(const std::uint8_t* bytes, ChannelPlace place) {
   std::uint32_t digis = 0;
   for (std::uint32_t position = place.position(); digis < place.digis();) {
@@ -64,17 +64,17 @@ STRIPUNPACK_HD std::uint32_t digis_in_first_apv(const DigisView& digis, Range ra
   return end - range.begin;
 }
 
-STRIPUNPACK_HD Delivery delivery_of(const Observed& seen, std::uint32_t event, std::uint32_t row) {
+STRIPUNPACK_HD ChannelDigiCounts digi_counts_of(const MonitoredViews& seen, std::uint32_t event, std::uint32_t row) {
   const bool has_digis = seen.places.empty();
   const ChannelPlace place = has_digis ? ChannelPlace{} : seen.places[(event * seen.status.cabling.shape.rows) + row];
   const Range range = has_digis ? seen.digis.of_row(event, row) : Range{0, place.digis()};
-  Delivery delivery{has_digis ? seen.digis.kind_of(event, row) : place.kind(), range.size()};
-  if (delivery.kind != ChannelKind::zero_suppressed || delivery.digis <= most_digis_without_shot) return delivery;
+  ChannelDigiCounts counts{has_digis ? seen.digis.kind_of(event, row) : place.kind(), range.size()};
+  if (counts.kind != ChannelKind::zero_suppressed || counts.digis <= most_digis_without_shot) return counts;
   const std::uint32_t first =
       has_digis ? digis_in_first_apv(seen.digis, range) : digis_in_first_apv(seen.raw.bytes.data(), place);
-  if (first > most_digis_without_shot) ++delivery.shots;
-  if (delivery.digis - first > most_digis_without_shot) ++delivery.shots;
-  return delivery;
+  if (first > most_digis_without_shot) ++counts.shots;
+  if (counts.digis - first > most_digis_without_shot) ++counts.shots;
+  return counts;
 }
 
 template <class Sink>
@@ -85,7 +85,7 @@ STRIPUNPACK_HD void count_fault(FaultCounter& counter, Sink& sink) {
 }
 
 template <class Sink>
-STRIPUNPACK_HD void count_fed(const Observed& seen, std::uint32_t event, std::uint32_t fed_index, Sink& sink) {
+STRIPUNPACK_HD void count_fed(const MonitoredViews& seen, std::uint32_t event, std::uint32_t fed_index, Sink& sink) {
   if (const Reason reason = seen.status.of_fed(event, first_fed_id + fed_index); reason != Reason::ok) {
     count_fault(sink.counters.fed_fault(fed_index, reason), sink);
     if (is_drop(reason)) sink.add_to_event(PerEvent::fed_faults, 1);
@@ -109,7 +109,7 @@ STRIPUNPACK_HD void count_medians(MedianPair pair, std::uint32_t row, std::uint3
 }
 
 template <class Sink>
-STRIPUNPACK_HD void count_channel(const Observed& seen, std::uint32_t event, std::uint32_t row, Sink& sink) {
+STRIPUNPACK_HD void count_channel(const MonitoredViews& seen, std::uint32_t event, std::uint32_t row, Sink& sink) {
   const CablingView& cabling = seen.status.cabling;
   const std::uint32_t input = cabling.input[row];
   const std::uint32_t fed_id = fed_of_input(input);
@@ -125,22 +125,22 @@ STRIPUNPACK_HD void count_channel(const Observed& seen, std::uint32_t event, std
     const MedianPair pair = seen.medians.of_input(event, input);
     if (pair.apv0 != MedianPair::none) count_medians(pair, row, layer_of(cabling.detid[row]), sink);
   }
-  const Delivery delivery = delivery_of(seen, event, row);
-  if (delivery.kind != ChannelKind::zero_suppressed) {
+  const ChannelDigiCounts counts = digi_counts_of(seen, event, row);
+  if (counts.kind != ChannelKind::zero_suppressed) {
     sink.add(sink.counters.channel(row, PerChannel::unsuppressed), 1);
     return;
   }
   sink.add_to_event(PerEvent::live_channels, 1);
-  if (delivery.digis == 0) return;
-  sink.add(sink.counters.channel(row, PerChannel::digis), delivery.digis);
-  sink.add_to_event(PerEvent::digis, delivery.digis);
-  if (delivery.shots == 0) return;
-  sink.add(sink.counters.channel(row, PerChannel::shots), delivery.shots);
-  sink.add_to_event(PerEvent::shots, delivery.shots);
+  if (counts.digis == 0) return;
+  sink.add(sink.counters.channel(row, PerChannel::digis), counts.digis);
+  sink.add_to_event(PerEvent::digis, counts.digis);
+  if (counts.shots == 0) return;
+  sink.add(sink.counters.channel(row, PerChannel::shots), counts.shots);
+  sink.add_to_event(PerEvent::shots, counts.shots);
 }
 
 template <class Sink>
-STRIPUNPACK_HD void count_module(const Observed& seen, std::uint32_t event, std::uint32_t module, Sink& sink) {
+STRIPUNPACK_HD void count_module(const MonitoredViews& seen, std::uint32_t event, std::uint32_t module, Sink& sink) {
   const std::uint32_t clusters = seen.clusters.of_module(event, module).size();
   if (clusters == 0) return;
   sink.add(sink.counters.clusters[module], clusters);
@@ -150,7 +150,7 @@ STRIPUNPACK_HD void count_module(const Observed& seen, std::uint32_t event, std:
 /// The noise of a cluster is the root mean square of noise over gain, on its strips with an amplitude. Each float
 /// operation is rounded by itself and in this order, so all back ends find the same bin.
 template <class Sink>
-STRIPUNPACK_HD void count_cluster(const Observed& seen, std::uint32_t module, std::uint32_t cluster, Sink& sink) {
+STRIPUNPACK_HD void count_cluster(const MonitoredViews& seen, std::uint32_t module, std::uint32_t cluster, Sink& sink) {
   const CablingView& cabling = seen.status.cabling;
   const std::uint32_t first_strip = seen.clusters.first_strip[cluster];
   Range rows = cabling.rows_of(module);

@@ -49,7 +49,7 @@ struct Drops {
   std::map<std::uint16_t, Count> of_feds;
   std::map<std::pair<std::uint16_t, std::uint8_t>, Count> of_channels;
 
-  explicit Drops(const Result& result) {
+  explicit Drops(const MonitorResult& result) {
     const auto is_warning = [](const std::string& reason) {
       return reason == name_of(Reason::zero_packet_code) || reason == name_of(Reason::unknown_mode_as_scope);
     };
@@ -70,7 +70,7 @@ Count least_drops_to_fail(Count events, const Drops& drops) {
   return std::clamp<Count>((events + 999) / 1000, 2, 1000);
 }
 
-void judge_readout(const Result& result, const Drops& drops, Verdict& verdict) {
+void judge_readout(const MonitorResult& result, const Drops& drops, Verdict& verdict) {
   const Count least = least_drops_to_fail(result.events.count, drops);
   for (const auto& [fed, count] : drops.of_feds) {
     if (count >= least) verdict.failing_feds.push_back(fed);
@@ -114,7 +114,7 @@ Phrases tell_outages(const std::vector<ModuleHealth>& modules) {
 }
 
 /// The share of all channels in all events that was dropped or absent. It is 1 if there are none.
-double missed_share(const Result& result) {
+double missed_share(const MonitorResult& result) {
   double all = 0;
   double missed = 0;
   for (const auto& [key, sums] : result.channels) {
@@ -132,7 +132,7 @@ std::string tell_loss(double share) {
 
 }  // namespace
 
-Verdict judge(const Result& result) {
+Verdict judge(const MonitorResult& result) {
   Verdict verdict{.is_silent = is_tracker_silent(result), .modules = judge_modules(result)};
   const Drops drops(result);
   judge_readout(result, drops, verdict);

@@ -25,7 +25,7 @@ struct Verdict {
   std::vector<std::string> notes;    ///< what was not counted as a problem, or could not be judged
 };
 
-Verdict judge(const Result& result);
+Verdict judge(const MonitorResult& result);
 
 /// Writes the verdict to the log, with the first few of each kind of problem.
 void log_verdict(const Verdict& verdict);

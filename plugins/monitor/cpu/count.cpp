@@ -3,7 +3,7 @@
 namespace stripunpack::monitor::cpu {
 namespace {
 
-struct Sink {
+struct HostSink {
   CountersView counters;
   Count event_number;
   Count* totals;
@@ -16,9 +16,10 @@ struct Sink {
 
 }  // namespace
 
-void count(const Observed& seen, std::span<const Count> event_numbers, const CountersView& counters, Count* totals) {
+void count(const MonitoredViews& seen, std::span<const Count> event_numbers, const CountersView& counters,
+           Count* totals) {
   for (std::uint32_t event = 0; event < event_numbers.size(); ++event, totals += PerEvent::size) {
-    Sink sink{counters, event_numbers[event], totals};
+    HostSink sink{counters, event_numbers[event], totals};
     for (std::uint32_t fed_index = 0; fed_index < fed_count; ++fed_index) count_fed(seen, event, fed_index, sink);
     for (std::uint32_t row = 0; row < counters.shape.rows; ++row) count_channel(seen, event, row, sink);
     for (std::uint32_t module = 0; module < seen.clusters.shape.modules; ++module) {

@@ -7,6 +7,7 @@
 namespace stripunpack::monitor::cpu {
 
 /// Counts a batch. `totals` has a row of `PerEvent` for each of its events.
-void count(const Observed& seen, std::span<const Count> event_numbers, const CountersView& counters, Count* totals);
+void count(const MonitoredViews& seen, std::span<const Count> event_numbers, const CountersView& counters,
+           Count* totals);
 
 }  // namespace stripunpack::monitor::cpu

@@ -2,7 +2,7 @@
 //
 //     | modules, a thread a cluster | channels, a thread each | FEDs, a thread each |
 //
-// A block adds up what many of its threads would queue for in shared memory, and passes that on at its end.
+// Counters that many threads add to are summed in shared memory, and added to global memory when the block ends.
 
 #include <algorithm>
 
@@ -20,10 +20,10 @@ constexpr std::size_t most_events = 32;
 /// A block's rows or modules are neighbours by detid, so in the whole tracker they lie in two layers at most.
 constexpr unsigned shared_layers = 2;
 constexpr unsigned shared_bins = shared_layers * bins_per_layer;
-static_assert(modules_per_block < block_threads, "a thread loads each offset, the one after the last module too");
+static_assert(modules_per_block < block_threads, "one thread loads each offset, including the end of the last module");
 
-struct Arguments {
-  Observed seen;
+struct CountArguments {
+  MonitoredViews seen;
   CountersView counters;
   Count* totals;
   std::uint32_t module_blocks;
@@ -32,17 +32,17 @@ struct Arguments {
   Count event_numbers[most_events];
 };
 
-struct Shared {
+struct BlockCounters {
   unsigned bins[shared_bins];
   unsigned totals[PerEvent::size];
   std::uint32_t cluster_offsets[modules_per_block + 1];
 };
 
-struct Sink {
+struct DeviceSink {
   CountersView counters;
   Count event_number;
-  Shared& shared;
-  std::uint32_t first_layer = no_layer;  ///< of those in `shared`
+  BlockCounters& shared;
+  std::uint32_t first_layer = no_layer;  ///< the first of the layers whose histograms are in `shared`
 
   __device__ static void add(Count& counter, std::uint32_t amount) { atomicAdd(&counter, Count{amount}); }
   __device__ static void raise(Count& counter, Count value) { atomicMax(&counter, value); }
@@ -59,8 +59,8 @@ struct Sink {
 };
 
 /// All threads of the block call it together.
-__device__ __forceinline__ void count_modules(const Observed& seen, std::uint32_t event, std::uint32_t first,
-                                              Sink& sink) {
+__device__ __forceinline__ void count_modules(const MonitoredViews& seen, std::uint32_t event, std::uint32_t first,
+                                              DeviceSink& sink) {
   const std::uint32_t all = seen.clusters.shape.modules;
   const std::uint32_t modules = min(all - first, modules_per_block);
   std::uint32_t* offsets = sink.shared.cluster_offsets;
@@ -77,15 +77,15 @@ __device__ __forceinline__ void count_modules(const Observed& seen, std::uint32_
   }
 }
 
-__global__ void __launch_bounds__(block_threads) count_kernel(const __grid_constant__ Arguments args) {
-  __shared__ Shared shared;
+__global__ void __launch_bounds__(block_threads) count_kernel(const __grid_constant__ CountArguments args) {
+  __shared__ BlockCounters shared;
   for (unsigned i = threadIdx.x; i < shared_bins; i += block_threads) shared.bins[i] = 0;
   if (threadIdx.x < PerEvent::size) shared.totals[threadIdx.x] = 0;
   __syncthreads();
 
   const std::uint32_t event = args.first_event + blockIdx.y;
   const CablingView& cabling = args.seen.status.cabling;
-  Sink sink{args.counters, args.event_numbers[blockIdx.y], shared};
+  DeviceSink sink{args.counters, args.event_numbers[blockIdx.y], shared};
   if (blockIdx.x < args.module_blocks) {
     const std::uint32_t first = blockIdx.x * modules_per_block;
     sink.first_layer = layer_of(cabling.module_detid(first));
@@ -101,21 +101,21 @@ __global__ void __launch_bounds__(block_threads) count_kernel(const __grid_const
   __syncthreads();
 
   for (unsigned i = threadIdx.x; i < shared_bins; i += block_threads) {
-    if (shared.bins[i] != 0) Sink::add(sink.counters.histogram(sink.first_layer, i), shared.bins[i]);
+    if (shared.bins[i] != 0) DeviceSink::add(sink.counters.histogram(sink.first_layer, i), shared.bins[i]);
   }
   if (threadIdx.x < PerEvent::size && shared.totals[threadIdx.x] != 0)
-    Sink::add(args.totals[(event * PerEvent::size) + threadIdx.x], shared.totals[threadIdx.x]);
+    DeviceSink::add(args.totals[(event * PerEvent::size) + threadIdx.x], shared.totals[threadIdx.x]);
 }
 
 }  // namespace
 
-void count(const Observed& seen, std::span<const Count> event_numbers, const CountersView& counters, Count* totals,
-           const Stream& stream) {
-  Arguments args{.seen = seen,
-                 .counters = counters,
-                 .totals = totals,
-                 .module_blocks = divide_up(seen.clusters.shape.modules, modules_per_block),
-                 .row_blocks = divide_up(counters.shape.rows, block_threads)};
+void count(const MonitoredViews& seen, std::span<const Count> event_numbers, const CountersView& counters,
+           Count* totals, const Stream& stream) {
+  CountArguments args{.seen = seen,
+                      .counters = counters,
+                      .totals = totals,
+                      .module_blocks = divide_up(seen.clusters.shape.modules, modules_per_block),
+                      .row_blocks = divide_up(counters.shape.rows, block_threads)};
   for (; args.first_event < event_numbers.size(); args.first_event += most_events) {
     const auto events = static_cast<unsigned>(std::min(event_numbers.size() - args.first_event, most_events));
     std::ranges::copy(event_numbers.subspan(args.first_event, events), args.event_numbers);

@@ -9,8 +9,8 @@ namespace stripunpack::monitor::gpu {
 
 /// Queues the counting of a batch. `totals` has a row of `PerEvent` for each of its events. Only the event numbers are
 /// on the host.
-void count(const Observed& seen, std::span<const Count> event_numbers, const CountersView& counters, Count* totals,
-           const Stream& stream);
+void count(const MonitoredViews& seen, std::span<const Count> event_numbers, const CountersView& counters,
+           Count* totals, const Stream& stream);
 
 KernelAttributes count_attributes();
 

@@ -90,7 +90,7 @@ class CellMap {
     this.drawMarks();
   }
 
-  /** All that lies over the cells, which change more seldom. */
+  /** Draws the labels and marks on top of the cells. They are redrawn more often than the cells are. */
   drawMarks() {
     const pen = this.canvas.getContext("2d");
     pen.putImageData(this.picture, 0, 0);

@@ -52,8 +52,8 @@ function showTrends(section, model) {
 }
 
 /**
- * `series` maps a name to rows of the table of histograms. Empty bins at either end are left out. So is the last bin,
- * which would tower over the rest; the caption tells of it.
+ * `series` maps a name to rows of the table of histograms. Empty bins at either end are left out. So is the overflow
+ * bin, which would dwarf the rest; the caption gives its share.
  */
 function addHistogram(grid, { caption, unit, entries, isWhole }, axis, series, isLogarithmic) {
   const end = (axis.bins - 1) * axis.width;

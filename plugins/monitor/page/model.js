@@ -1,4 +1,4 @@
-// Turns the tables of a result into FEDs, channels and modules that know each other.
+// Turns the tables of a result into FED, channel and module objects that refer to each other.
 "use strict";
 
 const FIRST_FED = 50;
@@ -24,7 +24,7 @@ class Tally {
   medians = 0;
   medianSum = 0;
 
-  /** Adds a row of the table of channels, for all but the `absent` events. */
+  /** Adds a row of the table of channels, leaving out the `absent` events, in which its FED was not expected. */
   add(row, absent) {
     this.slots += row.events - absent;
     this.lost += row.missed - absent;

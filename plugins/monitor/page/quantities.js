@@ -62,7 +62,7 @@ function rampScale(stops, placeOf, labels) {
   };
 }
 
-/** The few highest values share the last colour, so that they do not wash out the rest. */
+/** The few highest values share the last colour, so that outliers do not compress the scale. */
 const linearScale = (format, startsAtZero = true) => (values) => {
   const sorted = Float64Array.from(values).sort();
   const low = startsAtZero ? 0 : quantile(sorted, 0.01) ?? 0;

@@ -1,4 +1,4 @@
-// The reasons in words, and how faults are told.
+// What each reason means, and sentences that describe faults.
 "use strict";
 
 const MEANINGS = new Map(Object.entries({

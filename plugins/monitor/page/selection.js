@@ -1,7 +1,7 @@
 // The details of a FED, a channel or a module: under the pointer, and for the one that was searched for or clicked.
 "use strict";
 
-/** The `CellMap`s `feds` and `tracker`. */
+/** The two maps of the page, under the keys `feds` and `tracker`. */
 const maps = {};
 
 function tallyFacts(tally) {

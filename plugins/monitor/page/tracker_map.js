@@ -50,7 +50,7 @@ function cornersOf({ place, depth }, pointAt) {
   return [...pointAt(from, inner), ...pointAt(to, inner), ...pointAt(to, outer), ...pointAt(from, outer)];
 }
 
-/** A module that is not cabled is an outline. */
+/** A module that is not cabled is drawn as an outline. */
 function paintModule(pen, cell, colour) {
   trace(pen, cell);
   pen.fillStyle = colour;

@@ -68,7 +68,7 @@ function tellFed(fed, model) {
   return [tellWorstParts(parts), element("div", { className: "note" }, loss, `${reason}: ${MEANINGS.get(reason) ?? "unknown"}`)];
 }
 
-/** Without cabling, empty inputs would bury the FEDs that were dropped. */
+/** Without cabling, dropped FEDs come first, because inputs without a fibre would otherwise outrank them. */
 function worstFeds(feds, model) {
   const byLoss = worstFirst(feds, (fed) => fed.lost);
   return model.result.cabled ? byLoss : worstFirst(byLoss, (fed) => (fed.isFailing ? fed.drops : 0));

@@ -19,7 +19,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr hn::CappedTag<std::int32_t, 16> ints;
 using Ints = hn::Vec<decltype(ints)>;
-using PerChannel = std::array<std::int32_t, channels_per_fed>;
+using ChannelIntegers = std::array<std::int32_t, channels_per_fed>;
 
 /// The payload in stream order, so that one load gives a group's header. It is indexed by position.
 class Payload {
@@ -84,10 +84,10 @@ ChannelSet place_plain_channels(const WalkedFed& fed, std::uint32_t fed_offset, 
   const ModeRule rule = fed.rule;
   if (!rule.allows_plain()) return having_rows(rows, [](std::size_t /*first*/) { return ~std::uint64_t{0}; });
   const Payload payload(fed.buffer);
-  PerChannel positions;
-  PerChannel ends;
-  PerChannel next_strips{};
-  PerChannel digis{};
+  ChannelIntegers positions;
+  ChannelIntegers ends;
+  ChannelIntegers next_strips{};
+  ChannelIntegers digis{};
   for (std::uint32_t channel = 0; channel < channels_per_fed; ++channel) {
     positions[channel] = static_cast<std::int32_t>(fed.extents[channel].position + rule.header_bytes);
     ends[channel] = static_cast<std::int32_t>(fed.extents[channel].position + fed.extents[channel].length);
