@@ -99,7 +99,7 @@ Phrases tell_outages(const std::vector<ModuleHealth>& modules) {
   std::vector<std::uint32_t> layers(layer_count);
   std::iota(layers.begin(), layers.end(), 0);
   std::erase_if(layers, [&](std::uint32_t layer) { return dead.at(layer) < least_peers; });
-  std::ranges::stable_sort(layers, std::greater(), [&](std::uint32_t layer) { return dead.at(layer); });
+  std::ranges::sort(layers, std::greater(), [&](std::uint32_t layer) { return std::pair(dead.at(layer), layer); });
 
   Phrases sentences;
   for (const std::uint32_t layer : std::span(layers).first(std::min(layers.size(), most_named))) {
