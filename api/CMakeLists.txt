@@ -6,5 +6,5 @@ add_library(stripunpack_api SHARED
 add_library(stripunpack::stripunpack ALIAS stripunpack_api)
 set_target_properties(stripunpack_api PROPERTIES OUTPUT_NAME stripunpack-api)
 target_include_directories(stripunpack_api INTERFACE ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(stripunpack_api PRIVATE stripunpack_cluster stripunpack_replay)
+target_link_libraries(stripunpack_api PRIVATE stripunpack_cluster stripunpack_io_raw)
 target_link_options(stripunpack_api PRIVATE LINKER:--no-undefined)

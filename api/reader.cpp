@@ -2,7 +2,7 @@
 
 #include "api/products.hpp"
 #include "api/settings.hpp"
-#include "plugins/replay/event_input.hpp"
+#include "io/raw/event_input.hpp"
 
 namespace stripunpack::api {
 

@@ -2,9 +2,9 @@
 
 #include "app/commands.hpp"
 #include "app/job_flags.hpp"
+#include "io/raw/event_writer.hpp"
 #include "plugins/conditions/hdf5_conditions.hpp"
 #include "plugins/generate/detector.hpp"
-#include "plugins/replay/event_writer.hpp"
 #include "support/log.hpp"
 
 namespace stripunpack {

@@ -1,6 +1,6 @@
 #include "app/input_flags.hpp"
 
-#include "plugins/replay/event_input.hpp"
+#include "io/raw/event_input.hpp"
 
 namespace stripunpack {
 

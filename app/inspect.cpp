@@ -7,7 +7,7 @@
 #include "app/commands.hpp"
 #include "app/input_flags.hpp"
 #include "app/inspect_listing.hpp"
-#include "plugins/replay/event_input.hpp"
+#include "io/raw/event_input.hpp"
 #include "support/log.hpp"
 
 namespace stripunpack {

@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "plugins/replay/event_file.hpp"
+#include "io/raw/event_file.hpp"
 
 namespace stripunpack {
 

@@ -10,8 +10,8 @@
 
 #include "dataformats/clusters.hpp"
 #include "dataformats/status.hpp"
+#include "io/raw/frd.hpp"
 #include "pipeline/pipeline.hpp"
-#include "plugins/replay/frd.hpp"
 #include "support/log.hpp"
 
 namespace stripunpack {

@@ -5,7 +5,7 @@
 
 #include <filesystem>
 
-#include "plugins/replay/event_writer.hpp"
+#include "io/raw/event_writer.hpp"
 
 namespace stripunpack::bench {
 

@@ -1,6 +1,1 @@
-stripunpack_plugin(replay
-  SOURCES
-    byte_source.cpp edm_file.cpp edm_objects.cpp event_file.cpp event_input.cpp event_selection.cpp event_writer.cpp
-    frd.cpp frd_file.cpp inflate.cpp module.cpp record.cpp replay.cpp streamer_file.cpp toy_file.cpp
-  USES root
-  LIBRARIES PkgConfig::isal PkgConfig::zstd LibLZMA::LibLZMA ZLIB::ZLIB)
+stripunpack_plugin(replay SOURCES module.cpp record.cpp replay.cpp USES io_raw)

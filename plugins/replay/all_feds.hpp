@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "plugins/replay/event_file.hpp"
+#include "io/raw/event_file.hpp"
 
 namespace stripunpack {
 

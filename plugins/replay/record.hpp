@@ -4,9 +4,9 @@
 #include <string>
 
 #include "dataformats/raw_event.hpp"
+#include "io/raw/event_writer.hpp"
 #include "pipeline/component.hpp"
 #include "plugins/replay/all_feds.hpp"
-#include "plugins/replay/event_writer.hpp"
 
 namespace stripunpack {
 

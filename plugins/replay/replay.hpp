@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "dataformats/raw_event.hpp"
+#include "io/raw/event_input.hpp"
 #include "pipeline/component.hpp"
 #include "plugins/replay/all_feds.hpp"
-#include "plugins/replay/event_input.hpp"
 
 namespace stripunpack {
 

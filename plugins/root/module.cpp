@@ -1,6 +1,6 @@
+#include "io/root/root_io.hpp"
 #include "pipeline/plugin.hpp"
 #include "plugins/results/result_writer.hpp"
-#include "plugins/root/root_io.hpp"
 
 namespace stripunpack {
 namespace {

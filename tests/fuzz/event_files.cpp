@@ -8,7 +8,7 @@
 #include <map>
 
 #include "dataformats/raw_event_builder.hpp"
-#include "plugins/replay/frd.hpp"
+#include "io/raw/frd.hpp"
 #include "support/bytes.hpp"
 #include "support/errors.hpp"
 #include "tests/fuzz/targets.hpp"

@@ -1,0 +1,2 @@
+add_subdirectory(root)
+add_subdirectory(raw)

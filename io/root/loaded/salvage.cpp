@@ -1,0 +1,119 @@
+#include <algorithm>
+#include <filesystem>
+#include <map>
+
+#include "io/root/loaded/baskets.hpp"
+#include "io/root/loaded/trees.hpp"
+#include "support/input_file.hpp"
+#include "support/object_reader.hpp"
+
+namespace stripunpack {
+namespace {
+
+Fetch fetch_from(const std::shared_ptr<const InputFile>& file) {
+  return [file](std::uint64_t offset, std::size_t count) {
+    std::vector<std::uint8_t> bytes(count);
+    file->read(offset, bytes);
+    return bytes;
+  };
+}
+
+/// A tree's index is at the end of its file, so ROOT gives up on a file that is cut. But each basket says which branch
+/// it belongs to, and they can be found by going from record to record.
+class SalvagedTree final : public RootTree {
+ public:
+  SalvagedTree(std::shared_ptr<const InputFile> file, std::string name, std::uint64_t offset)
+      : file_(std::move(file)), fetch_(fetch_from(file_)), name_(std::move(name)) {
+    constexpr std::size_t longest_header = 1024;
+    while (file_->has(offset, sizeof(std::uint32_t))) {
+      const auto header = fetch_(offset, std::min(longest_header, file_->size() - offset));
+      ObjectReader key(header, file_->path());
+      const std::int64_t bytes = static_cast<std::int32_t>(key.number<std::uint32_t>());  // negative for a gap
+      if (bytes == 0 || !file_->has(offset, std::abs(bytes))) break;
+      try {
+        if (bytes > 0) add_record(key, offset, bytes);
+      } catch (const FileError&) {
+        break;
+      }
+      offset += std::abs(bytes);
+    }
+  }
+
+  std::string name() const override { return name_; }
+  /// How many there were is not known. The first that is asked for and is lost ends the reading.
+  std::uint64_t entries() const override { return std::numeric_limits<std::uint64_t>::max(); }
+
+  std::vector<std::string> branches() const override {
+    std::vector<std::string> names(branches_.size());
+    std::ranges::transform(branches_, names.begin(), [](const auto& branch) { return branch.first; });
+    return names;
+  }
+
+  StoredBasket basket_of(const std::string& branch, std::uint64_t entry) override {
+    const std::vector<BasketRecord>& records = branches_[branch].records;
+    const auto found = std::ranges::upper_bound(records, entry, {}, end_of);
+    if (found == records.end()) require_whole_file();
+    return stored_basket(fetch_, *found, file_->path());
+  }
+
+  void scan(const std::vector<std::string>&, const std::function<void(std::span<const double>)>&) override {
+    require_whole_file();
+  }
+
+  void require_whole_file() const override { file_->fail(file_->size(), "the file is cut short, or was never closed"); }
+
+ private:
+  struct Branch {
+    std::vector<BasketRecord> records;
+    std::uint16_t last_number = 0;
+    bool is_in_order = true;
+  };
+
+  static std::uint64_t end_of(const BasketRecord& record) { return record.first_entry + record.entries; }
+
+  void add_record(ObjectReader key, std::uint64_t offset, std::uint32_t bytes) {
+    const bool has_long_offsets = key.number<std::uint16_t>() > 1000;
+    key.bytes(8);  // the inflated size, and the date
+    const auto header_bytes = key.number<std::uint16_t>();
+    const auto number = key.number<std::uint16_t>();
+    key.bytes(has_long_offsets ? 16 : 8);
+    if (key.text() != "TBasket") return;
+    const std::string name = key.text();
+    if (key.text() != name_) return;
+
+    // A basket may have been put into a gap before earlier ones. Its number shows that, where the writer gives one.
+    Branch& branch = branches_[name];
+    const std::uint16_t step = number - std::exchange(branch.last_number, number);
+    branch.is_in_order &= step == 0 || (step == 1 && !branch.records.empty());
+    // The header ends with the number of entries, and five bytes more.
+    const auto entries = ObjectReader(fetch_(offset + header_bytes - 9, 4), name_).number<std::uint32_t>();
+    if (branch.is_in_order)
+      branch.records.push_back({offset, bytes, branch.records.empty() ? 0 : end_of(branch.records.back()), entries});
+  }
+
+  std::shared_ptr<const InputFile> file_;
+  Fetch fetch_;
+  std::string name_;
+  std::map<std::string, Branch> branches_;
+};
+
+}  // namespace
+
+std::unique_ptr<RootTree> salvage_tree(const std::string& path, const std::string& name) {
+  std::error_code remote;
+  if (!std::filesystem::is_regular_file(path, remote)) return nullptr;
+  const auto file = std::make_shared<const InputFile>(path);
+  if (!file->starts_with("root")) file->fail(0, "this is not a ROOT file");
+  const auto start = fetch_from(file)(4, 24);
+  ObjectReader header(start, path);
+  const bool has_long_offsets = header.number<std::uint32_t>() >= 1000000;
+  const auto read_offset = [&] {
+    return has_long_offsets ? header.number<std::uint64_t>() : header.number<std::uint32_t>();
+  };
+  const auto begin = header.number<std::uint32_t>();
+  const std::uint64_t end = read_offset();
+  const bool was_closed = read_offset() != 0;  // only then the list of gaps has a place
+  return was_closed && end <= file->size() ? nullptr : std::make_unique<SalvagedTree>(file, name, begin);
+}
+
+}  // namespace stripunpack
