@@ -30,7 +30,7 @@ ByteSource::ByteSource(const std::string& path) : name_(path == "-" ? "standard 
 
 bool ByteSource::has(std::uint64_t offset, std::uint64_t count) {
   if (file_) return file_->has(offset, count);
-  // In steps, so that memory is taken for bytes that come, and not for those that a size field promises.
+  // The buffer grows in steps as bytes arrive, so a damaged size field cannot make it huge.
   constexpr std::uint64_t step = 4U << 20U;
   while (buffer_end() < offset + count && std::feof(pipe_.get()) == 0) {
     const std::size_t before = buffer_.size();
@@ -60,7 +60,7 @@ bool ByteSource::has_text(std::uint64_t offset, std::string_view text) {
                             [](char c) { return static_cast<std::uint8_t>(c); });
 }
 
-ByteSource::Piece ByteSource::take(std::uint64_t offset, std::size_t count) {
+ByteSource::DeferredRead ByteSource::take(std::uint64_t offset, std::size_t count) {
   if (file_) {
     return [file = file_, offset, count](std::span<std::uint8_t> room) {
       file->read(offset, room.first(count));

@@ -17,22 +17,22 @@ namespace stripunpack {
 /// A file or a pipe that one thread goes through from its start to its end. Every failure is a `FileError`.
 class ByteSource {
  public:
-  /// Copies bytes to the start of `room`, and gives that part of it. Any thread may call it, at any later time.
-  using Piece = std::function<std::span<std::uint8_t>(std::span<std::uint8_t> room)>;
+  /// Copies the bytes to the start of `room`, and returns that part. Any thread may call it, at any later time.
+  using DeferredRead = std::function<std::span<std::uint8_t>(std::span<std::uint8_t> room)>;
 
   /// `-` is standard input.
   explicit ByteSource(const std::string& path);
 
   const std::string& name() const { return name_; }
   bool is_pipe() const { return !file_; }
-  /// Whether `count` bytes exist from `offset` on. A pipe is read that far.
+  /// Whether `count` bytes exist from `offset` on. To find out, a pipe is read up to there.
   bool has(std::uint64_t offset, std::uint64_t count);
-  /// Up to `count` bytes, valid until the next call. A file is read `ahead` bytes further, for the next calls.
+  /// Returns up to `count` bytes, valid until the next call. Of a file, `ahead` more are buffered for later calls.
   std::span<const std::uint8_t> peek(std::uint64_t offset, std::size_t count, std::size_t ahead = 0);
   bool has_text(std::uint64_t offset, std::string_view text);
-  /// Sets aside bytes that exist. A file's are not read until they are wanted. Nothing before their end is asked for
-  /// again.
-  Piece take(std::uint64_t offset, std::size_t count);
+  /// Returns a function that reads these bytes, which must exist. Those of a file are not read until it is called.
+  /// After this, the caller must not ask for any byte before their end, because a pipe's are no longer kept.
+  DeferredRead take(std::uint64_t offset, std::size_t count);
 
   /// Names the source and an offset, to begin a message with.
   std::string place(std::uint64_t offset) const;

@@ -11,11 +11,11 @@ namespace {
 
 constexpr std::string_view collection_prefix = "FEDRawDataCollection_";
 constexpr const char* auxiliary_branch = "EventAuxiliary";
-/// No more is decompressed ahead. A basket of several events may be this large, whatever the limit for one is.
+/// The most that is decompressed ahead. A basket of several events may have this size, whatever one event's limit is.
 constexpr std::uint64_t most_basket_bytes = 256U << 20U;
 
-edm::Tag choose_collection(const RootTree& tree, const std::string& label, const std::string& path) {
-  std::vector<edm::Tag> tags;
+edm::InputTag choose_collection(const RootTree& tree, const std::string& label, const std::string& path) {
+  std::vector<edm::InputTag> tags;
   bool has_newer_product = false;
   for (const std::string& branch : tree.branches()) {
     has_newer_product |= branch.starts_with("RawDataBuffer_");
@@ -24,7 +24,7 @@ edm::Tag choose_collection(const RootTree& tree, const std::string& label, const
     const std::size_t first = name.find('_');
     const std::size_t last = name.rfind('_');
     if (first == last) continue;
-    const edm::Tag tag{name.substr(0, first), name.substr(first + 1, last - first - 1), name.substr(last + 1)};
+    const edm::InputTag tag{name.substr(0, first), name.substr(first + 1, last - first - 1), name.substr(last + 1)};
     if (std::ranges::count(tags, tag) == 0) tags.push_back(tag);
   }
   if (tags.empty()) tree.require_whole_file();
@@ -35,7 +35,7 @@ edm::Tag choose_collection(const RootTree& tree, const std::string& label, const
 
 EdmFile::EdmFile(const std::string& path, ReadOptions options)
     : path_(path), options_(std::move(options)), tree_(root_io(path).open_tree(path, {"Events"})) {
-  const edm::Tag tag = choose_collection(*tree_, options_.label, path);
+  const edm::InputTag tag = choose_collection(*tree_, options_.label, path);
   tag_ = tag.text();
   branch_ = fmt::format("{}{}_{}_{}.obj", collection_prefix, tag.label, tag.instance, tag.process);
 }
@@ -66,19 +66,19 @@ void EdmFile::add_basket(std::launch launch) {
 
 void EdmFile::read_ahead() {
   std::uint64_t bytes = 0;
-  for (const Pending& pending : baskets_) bytes += pending.stored.bytes;
+  for (const PendingBasket& pending : baskets_) bytes += pending.stored.bytes;
   try {
     while (baskets_.size() <= options_.threads && bytes < most_basket_bytes &&
            baskets_.back().stored.end_entry < tree_->entries()) {
       add_basket(std::launch::async);
       bytes += baskets_.back().stored.bytes;
     }
-  } catch (const FileError&) {  // NOLINT(bugprone-empty-catch): it comes again when the events before it are out
+  } catch (const FileError&) {  // NOLINT(bugprone-empty-catch): `next` meets it again after the earlier events
   }
 }
 
 void EdmFile::check_layout() {
-  const Pending& pending = baskets_.front();
+  const PendingBasket& pending = baskets_.front();
   std::span<const std::uint8_t> entry;
   try {
     entry = pending.basket.get().entry(entry_ - pending.stored.first_entry);
@@ -110,7 +110,7 @@ std::optional<StoredEvent> EdmFile::next() {
   const auto [id, is_simulated] =
       entry_ == 0 ? edm::require_known_layout(stored_ids_.place, "edm::EventAuxiliary", read_id) : read_id();
   if (!is_layout_known_) check_layout();
-  const Pending& pending = baskets_.front();
+  const PendingBasket& pending = baskets_.front();
   const auto read = [basket = pending.basket, index = entry_ - pending.stored.first_entry, place = pending.stored.place,
                      options = options_, was_read = was_read_](std::span<std::uint8_t> room) {
     *was_read = true;

@@ -11,7 +11,7 @@ namespace stripunpack {
 
 /// CMSSW's ROOT files. ROOT gives the baskets, and the objects in them are read without CMSSW's dictionaries.
 ///
-/// Decompression sets the rate, so while events are being read, and not just skipped, it runs ahead on other threads.
+/// Decompression is the slowest step, so other threads decompress ahead, unless the events are only being skipped.
 class EdmFile final : public EventFile {
  public:
   EdmFile(const std::string& path, ReadOptions options);
@@ -19,7 +19,7 @@ class EdmFile final : public EventFile {
   std::string describe() const override { return "EDM ROOT, collection " + tag_; }
 
  private:
-  struct Pending {
+  struct PendingBasket {
     StoredBasket stored;
     std::shared_future<Basket> basket;
   };
@@ -40,8 +40,8 @@ class EdmFile final : public EventFile {
 
   StoredBasket stored_ids_;
   Basket ids_;
-  /// The basket with `entry_`, and those after it that are being decompressed.
-  std::deque<Pending> baskets_;
+  /// The basket that holds `entry_`, and those after it that are being decompressed.
+  std::deque<PendingBasket> baskets_;
   std::shared_ptr<std::atomic<bool>> was_read_ = std::make_shared<std::atomic<bool>>(false);
 };
 

@@ -7,8 +7,8 @@
 namespace stripunpack::edm {
 namespace {
 
-/// What `label` leaves out, or leaves empty, may be anything.
-bool matches(const Tag& tag, std::string_view label) {
+/// A part of `label` that is missing or empty matches anything.
+bool matches(const InputTag& tag, std::string_view label) {
   for (const std::string* part : {&tag.label, &tag.instance, &tag.process}) {
     const std::string_view wanted = label.substr(0, label.find(':'));
     if (!wanted.empty() && wanted != *part) return false;
@@ -80,15 +80,15 @@ Auxiliary read_auxiliary(ObjectReader members) {
   return {id, is_simulated};
 }
 
-Tag choose_collection(std::span<const Tag> tags, const std::string& label, const std::string& file,
-                      bool has_newer_product) {
+InputTag choose_collection(std::span<const InputTag> tags, const std::string& label, const std::string& file,
+                           bool has_newer_product) {
   if (tags.empty()) {
     throw FileError(file + ": there is no FEDRawDataCollection in this file" +
                     (has_newer_product ? "; it has a RawDataBuffer, which this program does not read" : ""));
   }
   std::vector<std::string> names;
-  std::vector<Tag> found;
-  for (const Tag& tag : tags) {
+  std::vector<InputTag> found;
+  for (const InputTag& tag : tags) {
     names.push_back(tag.text());
     if (matches(tag, label)) found.push_back(tag);
   }

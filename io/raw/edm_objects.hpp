@@ -40,7 +40,7 @@ struct FedSlots {
 };
 /// Steps over a `FEDRawDataCollection`, and checks its layout.
 FedSlots open_collection(ObjectReader reader);
-/// The FEDs lie in the reader's bytes.
+/// The FEDs point into the reader's bytes.
 std::vector<FedData> read_feds(FedSlots slots);
 
 struct Auxiliary {
@@ -50,20 +50,20 @@ struct Auxiliary {
 /// Reads the members of an `EventAuxiliary`.
 Auxiliary read_auxiliary(ObjectReader members);
 
-/// What tells the collections of a file apart.
-struct Tag {
+/// The name of a collection within its file.
+struct InputTag {
   std::string label;
   std::string instance;
   std::string process;
 
   /// As CMSSW writes it: `label:instance:process`.
   std::string text() const { return label + ':' + instance + ':' + process; }
-  bool operator==(const Tag&) const = default;
+  bool operator==(const InputTag&) const = default;
 };
 
-/// The one of `tags` that the user's `label` means. Throws a `ConfigError` that lists them if it is none or several,
-/// and a `FileError` if there are none; `has_newer_product` says that a `RawDataBuffer` was seen.
-Tag choose_collection(std::span<const Tag> tags, const std::string& label, const std::string& file,
-                      bool has_newer_product);
+/// Returns the tag that the user's `label` matches. Throws a `ConfigError` that lists the `tags` if none or several
+/// match, and a `FileError` if there are no tags; `has_newer_product` says that a `RawDataBuffer` was seen.
+InputTag choose_collection(std::span<const InputTag> tags, const std::string& label, const std::string& file,
+                           bool has_newer_product);
 
 }  // namespace stripunpack::edm

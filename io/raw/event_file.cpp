@@ -28,11 +28,11 @@ Format recognise(ByteSource& source) {
 
 std::string name_of(const EventId& id) { return fmt::format("{}:{}:{}", id.run, id.lumi, id.event); }
 
-EventData StoredEvent::recover(std::span<std::uint8_t> room, EventId& whole_id) const {
-  whole_id = id;
+EventData StoredEvent::recover(std::span<std::uint8_t> room, EventId& true_id) const {
+  true_id = id;
   try {
     EventData data = read(room);
-    whole_id.event = data.number.value_or(id.event);
+    true_id.event = data.number.value_or(id.event);
     return data;
   } catch (const CutFile& error) {
     return {.damage = error.what(), .is_lost = true, .is_cut = true};

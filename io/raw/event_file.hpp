@@ -14,21 +14,21 @@
 
 namespace stripunpack {
 
-/// What one FED, of any detector, has sent for an event.
+/// The bytes that one FED, of any detector, has sent for an event.
 struct FedData {
   std::int64_t id;
   std::span<const std::uint8_t> bytes;
 };
 
-/// What reading an event gives.
+/// An event that has been read.
 struct EventData {
-  /// In the order of their addresses.
+  /// In the order in which they lie in memory.
   std::vector<FedData> feds;
-  /// What is wrong with the event, naming file and offset, or empty. The file can still be read on.
+  /// What is wrong with the event, naming file and offset, or empty. Later events can still be read.
   std::string damage;
-  /// Nothing of the event can be trusted. Without this, a damaged event has the FEDs that could be found.
+  /// No part of the event can be trusted. A damaged event that is not lost has the FEDs that could be found.
   bool is_lost = false;
-  /// It is lost because the file was cut after the event had been found.
+  /// The event is lost because the file was truncated between finding the event and reading it.
   bool is_cut = false;
   /// The event number, where the data have it. It overrides the one in the event's header.
   std::optional<std::uint64_t> number;
@@ -37,10 +37,10 @@ struct EventData {
 /// An event that has been found, and not yet read.
 struct StoredEvent {
   EventId id;
-  /// The room that `read` needs.
+  /// The size of the buffer, `room`, that `read` needs.
   std::size_t bytes;
-  /// Reads into `room`, where the FEDs then lie. Any thread may call it, also after the file's object has gone.
-  /// It may throw a `FileError`, which concerns this event alone.
+  /// Reads the event into `room`, which the FEDs point into. Any thread may call it, even after the `EventFile` is
+  /// gone. It may throw a `FileError`, which concerns this event alone.
   std::function<EventData(std::span<std::uint8_t> room)> read;
   /// The header has only the low 32 bits of the event number.
   bool has_short_number = false;
@@ -48,8 +48,8 @@ struct StoredEvent {
   /// The data may have another event number than `id`, so that only `recover` gives the true one.
   bool may_be_renumbered = false;
 
-  /// As `read`, but an error makes a lost event, and `whole_id` gets the id with the true event number.
-  EventData recover(std::span<std::uint8_t> room, EventId& whole_id) const;
+  /// Calls `read`, and turns an error into a lost event. Sets `true_id` to `id` with the true event number.
+  EventData recover(std::span<std::uint8_t> room, EventId& true_id) const;
 };
 
 struct ReadOptions {
@@ -59,7 +59,7 @@ struct ReadOptions {
   /// Chooses among several collections: `label`, `label:instance` or `label:instance:process`.
   std::string label;
   std::uint64_t max_event_mib = 256;
-  /// How many may decompress ahead of the reader.
+  /// How many threads may decompress ahead of the reader.
   unsigned threads = 1;
 
   /// Throws a `FileError` that begins with `place()` if an event of that size is past the limit.
@@ -69,13 +69,14 @@ struct ReadOptions {
 /// A file of raw events. Finding them is serial and cheap; reading them can go on in parallel.
 class EventFile {
  public:
-  /// FEDs of any size are read this far into the room, so that each can still move down to a multiple of 8.
+  /// Formats whose FEDs are not aligned are read this far into the room. That leaves space to move each strip FED down
+  /// to a multiple of 8 bytes in place.
   static constexpr std::size_t headroom = std::size_t{fed_count} * 8;
 
   virtual ~EventFile() = default;
-  /// Nothing at the end. Throws a `FileError` where the file is cut, or too damaged to go on.
+  /// Returns nothing at the end of the file. Throws a `FileError` where the file is cut, or too damaged to go on.
   virtual std::optional<StoredEvent> next() = 0;
-  /// The format, for people, as far as the file has been read.
+  /// Describes the format in words, as far as it is known from the events found so far.
   virtual std::string describe() const = 0;
 };
 

@@ -24,12 +24,12 @@ struct InputOptions {
 /// The wanted events of a list of files, one file after the other.
 class EventInput {
  public:
-  /// Throws a `FileError` for a file that is missing, and a `ConfigError` for a selection that is none.
+  /// Throws a `FileError` for a file that is missing, and a `ConfigError` for a malformed selection.
   explicit EventInput(const InputOptions& options);
 
   /// The files with events, and the lists that name them.
   std::vector<std::string> files_read() const;
-  /// Nothing at the end. An event's index counts all events before it, wanted or not.
+  /// Returns nothing at the end. An event's index counts all events before it, wanted or not.
   /// An empty file among others is named in the log. If all are empty, that is a `FileError`.
   std::optional<StoredEvent> next();
   /// The file that was opened last, or null.

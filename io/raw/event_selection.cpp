@@ -10,11 +10,6 @@
 #include "support/text.hpp"
 
 namespace stripunpack {
-namespace {
-
-constexpr std::int64_t largest_half = 0xFFFFFFFF;
-
-}  // namespace
 
 void EventSelection::add(const std::string& text) {
   std::vector<std::int64_t> numbers;

@@ -23,6 +23,7 @@ class EventSelection {
 
  private:
   static constexpr std::int64_t any = -1;
+  static constexpr std::int64_t largest_half = 0xFFFFFFFF;
   /// Run, lumi section, and the low and the high half of the event number. In this order, the entries that match a
   /// number of which only the low half is known are neighbours.
   using Pattern = std::array<std::int64_t, 4>;

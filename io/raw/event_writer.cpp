@@ -14,10 +14,14 @@ namespace stripunpack {
 bool EventWriter::writes_frd(const std::string& path) { return !lower_case(path).ends_with(".bin"); }
 
 void EventWriter::write(const EventId& id, std::span<const FedData> feds, bool is_simulated) {
-  if (is_frd_) {
-    write_frd(id, {feds.begin(), feds.end()}, is_simulated);
-  } else {
-    write_toy(feds);
+  if (is_frd_) return write_frd(id, {feds.begin(), feds.end()}, is_simulated);
+  file_.write(&ToyFile::event_marker, sizeof ToyFile::event_marker);
+  for (const FedData& fed : feds) {
+    const std::uint64_t size = fed.bytes.size();
+    const auto fed_id = static_cast<std::int32_t>(fed.id);
+    file_.write(&size, sizeof size);
+    file_.write(&fed_id, sizeof fed_id);
+    file_.write(fed.bytes.data(), size);
   }
 }
 
@@ -53,17 +57,6 @@ void EventWriter::write_frd(const EventId& id, std::vector<FedData> feds, bool i
   }
   file_.write(&header, sizeof header);
   for (const FedData& fed : feds) file_.write(fed.bytes.data(), fed.bytes.size());
-}
-
-void EventWriter::write_toy(std::span<const FedData> feds) {
-  file_.write(&ToyFile::event_marker, sizeof ToyFile::event_marker);
-  for (const FedData& fed : feds) {
-    const std::uint64_t size = fed.bytes.size();
-    const auto id = static_cast<std::int32_t>(fed.id);
-    file_.write(&size, sizeof size);
-    file_.write(&id, sizeof id);
-    file_.write(fed.bytes.data(), size);
-  }
 }
 
 }  // namespace stripunpack

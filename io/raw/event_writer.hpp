@@ -19,12 +19,11 @@ class EventWriter {
 
   /// Throws a `ConfigError` for a fragment that FRD cannot frame, or an event number that it cannot keep.
   void write(const EventId& id, std::span<const FedData> feds, bool is_simulated = false);
-  /// Gives the file its name.
+  /// Renames the finished file from its temporary name to `path`.
   void commit() { file_.commit(); }
 
  private:
   void write_frd(const EventId& id, std::vector<FedData> feds, bool is_simulated);
-  void write_toy(std::span<const FedData> feds);
 
   OutputFile file_;
   bool is_frd_;

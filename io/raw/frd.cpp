@@ -8,13 +8,10 @@
 #include "support/bytes.hpp"
 
 namespace stripunpack::frd {
-namespace {
 
 constexpr std::size_t tcds_run_offset = 40;
 constexpr std::size_t tcds_lumi_offset = 68;
 constexpr std::size_t tcds_number_offset = 96;
-
-}  // namespace
 
 std::uint32_t crc32c(std::span<const std::uint8_t> bytes, std::uint32_t before) {
   return ~crc32_iscsi(const_cast<std::uint8_t*>(bytes.data()), static_cast<int>(bytes.size()), ~before);

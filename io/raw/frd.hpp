@@ -9,7 +9,7 @@
 /// What the reader and the writer of FRD, the DAQ's format, share.
 namespace stripunpack::frd {
 
-/// Of versions 5 and 6.
+/// The event header of versions 5 and 6.
 struct EventHeader {
   std::uint16_t version;
   std::uint16_t flags;
@@ -23,7 +23,7 @@ static_assert(sizeof(EventHeader) == 24);
 
 inline constexpr std::uint16_t simulated_flag = 1;
 
-/// The CRC-32C of `bytes`, after bytes that had the CRC `before`.
+/// The CRC-32C of `bytes`. To continue a CRC, pass that of the earlier bytes as `before`.
 std::uint32_t crc32c(std::span<const std::uint8_t> bytes, std::uint32_t before = 0);
 
 /// The fragment with which `payload` ends. FRD has no index, so the fragment's own trailer gives its length, and its

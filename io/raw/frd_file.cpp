@@ -24,7 +24,7 @@ constexpr std::array<std::size_t, newest_version + 1> header_bytes{0,  0, table_
                                                                    24, 24};
 
 /// An event header of any version.
-struct Header {
+struct ParsedHeader {
   unsigned version;
   bool is_simulated;
   EventId id;
@@ -34,12 +34,12 @@ struct Header {
   std::vector<std::uint32_t> table;
 };
 
-Header parse_header(Bytes bytes) {
+ParsedHeader parse_header(Bytes bytes) {
   const auto word = [&](std::size_t offset) { return load<std::uint32_t>(bytes, offset); };
   const auto newest = load<frd::EventHeader>(bytes, 0);
-  Header header{.version = newest.version,
-                .is_simulated = (newest.flags & frd::simulated_flag) != 0,
-                .id = {.run = newest.run, .lumi = newest.lumi, .event = newest.event}};
+  ParsedHeader header{.version = newest.version,
+                      .is_simulated = (newest.flags & frd::simulated_flag) != 0,
+                      .id = {.run = newest.run, .lumi = newest.lumi, .event = newest.event}};
   if (header.version == 2) {
     for (std::size_t id = 0; id < table_feds; ++id) header.table.push_back(word(table_offset + (4 * id)));
     header.payload_bytes = std::accumulate(header.table.begin(), header.table.end(), std::uint64_t{0});
@@ -55,7 +55,7 @@ Header parse_header(Bytes bytes) {
   return header;
 }
 
-EventData split_by_table(const Header& header, Bytes payload) {
+EventData split_by_table(const ParsedHeader& header, Bytes payload) {
   EventData event;
   for (std::uint32_t id = 0; id < table_feds; ++id) {
     if (header.table[id] != 0) event.feds.push_back({id, payload.first(header.table[id])});
@@ -64,7 +64,7 @@ EventData split_by_table(const Header& header, Bytes payload) {
   return event;
 }
 
-EventData read_event(const Header& header, Bytes payload, const std::string& place) {
+EventData read_event(const ParsedHeader& header, Bytes payload, const std::string& place) {
   const bool has_right_checksum =
       header.checksum == (header.version >= 5 ? frd::crc32c(payload) : isal_adler32(1, payload.data(), payload.size()));
   EventData event;
@@ -93,7 +93,7 @@ EventData read_event(const Header& header, Bytes payload, const std::string& pla
 
 }  // namespace
 
-// A few versions to come are taken for FRD too, so that they are refused by their number.
+// Some future versions count as FRD too, so that the error can name the version.
 bool FrdFile::recognises(ByteSource& source) {
   const unsigned version = source.has(0, 2) ? load<std::uint16_t>(source.peek(0, 2), 0) : 0;
   return source.has_text(0, "RAW_") || (version >= oldest_version && version <= 2 * newest_version);
@@ -121,7 +121,7 @@ std::optional<StoredEvent> FrdFile::next() {
   const std::uint64_t offset = offset_;
   const Bytes start = source_.peek(offset, sizeof(frd::EventHeader));
   if (start.empty()) {
-    // An interrupted writer leaves the counts too low, which is no fault. Only a cut makes both too high.
+    // An interrupted writer leaves the counts too low, which is no fault. If both are too high, the file is cut.
     if (stated_events_ <= events_ || stated_bytes_ <= offset) return std::nullopt;
     source_.fail(offset, fmt::format("the file is cut short, after {} of its {} events", events_, stated_events_));
   }
@@ -134,7 +134,7 @@ std::optional<StoredEvent> FrdFile::next() {
     source_.fail(offset, fmt::format("the FRD event header has version {}; this program reads 2 to 6", version));
   if (!source_.has(offset, header_bytes[version])) source_.fail(offset, cut);
 
-  const Header header = parse_header(source_.peek(offset, header_bytes[version]));
+  const ParsedHeader header = parse_header(source_.peek(offset, header_bytes[version]));
   const std::uint64_t begin = offset + header_bytes[version];
   const std::uint64_t bytes = header.payload_bytes + header.padding_bytes;
   options_.check_size(bytes, [&] { return source_.place(offset); });
@@ -144,10 +144,10 @@ std::optional<StoredEvent> FrdFile::next() {
   event_version_ = version;
   ++events_;
 
-  const auto read = [header, piece = source_.take(begin, header.payload_bytes),
+  const auto read = [header, read_bytes = source_.take(begin, header.payload_bytes),
                      place = source_.place(offset)](std::span<std::uint8_t> room) {
-    if (header.version == 2) return split_by_table(header, piece(room.subspan(headroom)));
-    return read_event(header, piece(room), place);
+    if (header.version == 2) return split_by_table(header, read_bytes(room.subspan(headroom)));
+    return read_event(header, read_bytes(room), place);
   };
   return StoredEvent{.id = header.id,
                      .bytes = header.payload_bytes + (version == 2 ? headroom : 0),

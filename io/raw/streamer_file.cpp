@@ -2,10 +2,11 @@
 
 #include <fmt/core.h>
 #include <isa-l/igzip_lib.h>
+#include <lzma.h>
+#include <zlib.h>
+#include <zstd.h>
 
 #include <algorithm>
-
-#include "io/raw/inflate.hpp"
 
 namespace stripunpack {
 namespace {
@@ -18,6 +19,28 @@ constexpr std::uint8_t padding_byte = 0xFF;
 constexpr std::uint8_t protocol = 11;
 /// A message begins with its code and its size. The protocol comes next.
 constexpr std::size_t prefix_bytes = 5;
+
+/// Decompresses zstd after `ZS`, xz after `XZ`, or else zlib. Returns whether that fills `inflated` exactly.
+bool inflate_body(Bytes body, std::span<std::uint8_t> inflated) {
+  constexpr std::size_t tag_bytes = 4;
+  const auto has_tag = [&](std::uint8_t first, std::uint8_t second) {
+    return body.size() >= tag_bytes && body[0] == first && body[1] == second;
+  };
+  if (has_tag('Z', 'S')) {
+    const auto frame = body.subspan(tag_bytes);
+    return ZSTD_decompress(inflated.data(), inflated.size(), frame.data(), frame.size()) == inflated.size();
+  }
+  if (has_tag('X', 'Z')) {
+    std::uint64_t most_memory = 128U << 20U;  // twice what the highest level needs
+    std::size_t read = tag_bytes;
+    std::size_t written = 0;
+    return lzma_stream_buffer_decode(&most_memory, 0, nullptr, body.data(), &read, body.size(), inflated.data(),
+                                     &written, inflated.size()) == LZMA_OK &&
+           written == inflated.size();
+  }
+  uLongf written = inflated.size();
+  return uncompress(inflated.data(), &written, body.data(), body.size()) == Z_OK && written == inflated.size();
+}
 
 std::string_view text_of(Bytes bytes) { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
 
@@ -38,29 +61,29 @@ std::string_view read_class(ObjectReader& pointer, Bytes body) {
   return name_at(body.subspan(name_offset, std::min(longest_of_interest, body.size() - name_offset)));
 }
 
-/// What matters to us in the body of an event.
-struct Contents {
+/// The FED collections in the body of an event.
+struct BodyContents {
   bool is_simulated = false;
   bool has_newer_product = false;
-  std::vector<edm::Tag> tags;
+  std::vector<edm::InputTag> tags;
   /// For each tag its `edm::Wrapper`, or no bytes if this event lacks the product.
   std::vector<ObjectReader> wrappers;
 
   /// Nothing if this event lacks the collection.
-  std::optional<ObjectReader> wrapper_of(const std::optional<edm::Tag>& tag) const {
+  std::optional<ObjectReader> wrapper_of(const std::optional<edm::InputTag>& tag) const {
     const std::size_t index = std::ranges::find(tags, tag) - tags.begin();
     return index == tags.size() || wrappers[index].rest().empty() ? std::nullopt : std::optional(wrappers[index]);
   }
 };
 
-Contents find_collections(Bytes body, std::string_view place) {
+BodyContents find_collections(Bytes body, std::string_view place) {
   ObjectReader pointer = ObjectReader(body, place).counted();
   if (read_class(pointer, body) != "edm::SendEvent") pointer.fail("the body is no edm::SendEvent");
   ObjectReader members = pointer.counted();
   const std::uint16_t version = edm::read_version(members, "edm::SendEvent", {10, 11});
   ObjectReader auxiliary = members.counted();
   edm::read_version(auxiliary, "edm::EventAuxiliary", {10, 11});
-  Contents contents{.is_simulated = edm::read_auxiliary(auxiliary).is_simulated};
+  BodyContents contents{.is_simulated = edm::read_auxiliary(auxiliary).is_simulated};
   for (int skipped = 0; skipped < (version == 10 ? 3 : 5); ++skipped) members.counted();
 
   // All products come first, and then all their descriptions.
@@ -100,18 +123,18 @@ edm::FedSlots unwrap(ObjectReader wrapper) {
 
 }  // namespace
 
-struct StreamerFile::Message {
+struct StreamerFile::EventMessage {
   std::string place;
   EventId id;
   std::uint32_t checksum;
   std::size_t stored_bytes;
   /// 0 if the body is not compressed.
   std::size_t inflated_bytes;
-  ByteSource::Piece stored;
+  ByteSource::DeferredRead stored;
 
   std::size_t body_bytes() const { return inflated_bytes == 0 ? stored_bytes : inflated_bytes; }
 
-  /// Gives the body, which then is as it was written.
+  /// Returns the body, with its checksum verified and decompressed.
   Bytes read(std::span<std::uint8_t> room) const {
     std::vector<std::uint8_t> compressed(inflated_bytes == 0 ? 0 : stored_bytes);
     const Bytes bytes = stored(inflated_bytes == 0 ? room : compressed);
@@ -122,7 +145,7 @@ struct StreamerFile::Message {
   }
 };
 
-// Other protocols are taken for streamer files too, so that they are refused by their number.
+// Other protocols count as streamer files too, so that the error can name the protocol.
 bool StreamerFile::recognises(ByteSource& source) {
   const Bytes start = source.peek(0, prefix_bytes + 1);
   return start.size() > prefix_bytes && start[0] == init_code && start.back() > 0 && start.back() <= 2 * protocol;
@@ -149,7 +172,7 @@ void StreamerFile::skip_padding() {
   }
 }
 
-std::optional<StreamerFile::Message> StreamerFile::next_event_message() {
+std::optional<StreamerFile::EventMessage> StreamerFile::next_event_message() {
   for (skip_padding(); source_.has(offset_, 1); skip_padding()) {
     const std::uint64_t offset = offset_;
     const Bytes prefix = source_.peek(offset, prefix_bytes);
@@ -164,14 +187,14 @@ std::optional<StreamerFile::Message> StreamerFile::next_event_message() {
     offset_ += bytes;
     if (!is_event) {
       source_.take(offset, bytes);
-    } else if (Message message = read_event_header(offset, bytes); name_of(message.id) != "0:0:0") {
-      return message;  // and not the record of metadata, which has that id
+    } else if (EventMessage message = read_event_header(offset, bytes); name_of(message.id) != "0:0:0") {
+      return message;  // 0:0:0 is the metadata record, which is no event
     }
   }
   return std::nullopt;
 }
 
-StreamerFile::Message StreamerFile::read_event_header(std::uint64_t offset, std::uint32_t bytes) {
+StreamerFile::EventMessage StreamerFile::read_event_header(std::uint64_t offset, std::uint32_t bytes) {
   std::uint64_t position = prefix_bytes;
   const auto field = [&]<class T>(T /*type*/) {
     if (position + sizeof(T) > bytes) source_.fail(offset, "an event header is longer than its message");
@@ -183,7 +206,7 @@ StreamerFile::Message StreamerFile::read_event_header(std::uint64_t offset, std:
 
   if (const std::uint8_t found = field(std::uint8_t{}); found != protocol)
     source_.fail(offset, fmt::format("an event has the streamer protocol {}; this program reads {}", found, protocol));
-  Message message{.place = source_.place(offset)};
+  EventMessage message{.place = source_.place(offset)};
   message.id.run = word();
   message.id.event = field(std::uint64_t{});
   message.id.lumi = word();
@@ -200,7 +223,7 @@ StreamerFile::Message StreamerFile::read_event_header(std::uint64_t offset, std:
   return message;
 }
 
-void StreamerFile::examine(const Message& message) {
+void StreamerFile::examine(const EventMessage& message) {
   std::vector<std::uint8_t> room(message.body_bytes());
   Bytes body;
   try {
@@ -209,7 +232,7 @@ void StreamerFile::examine(const Message& message) {
     return;  // The damage is reported when the event is read, and a later event is examined.
   }
   const std::string& place = message.place;
-  const Contents contents =
+  const BodyContents contents =
       edm::require_known_layout(place, "edm::SendEvent", [&] { return find_collections(body, place); });
   tag_ = edm::choose_collection(contents.tags, options_.label, source_.name(), contents.has_newer_product);
   is_simulated_ = contents.is_simulated;
@@ -220,7 +243,7 @@ void StreamerFile::examine(const Message& message) {
 }
 
 std::optional<StoredEvent> StreamerFile::next() {
-  const std::optional<Message> message = next_event_message();
+  const std::optional<EventMessage> message = next_event_message();
   if (!message) return std::nullopt;
   if (!is_layout_known_) examine(*message);
   const auto read = [message = *message, tag = tag_](std::span<std::uint8_t> room) {

@@ -16,20 +16,20 @@ class StreamerFile final : public EventFile {
   std::string describe() const override;
 
  private:
-  struct Message;
+  struct EventMessage;
 
-  std::optional<Message> next_event_message();
-  Message read_event_header(std::uint64_t offset, std::uint32_t bytes);
+  std::optional<EventMessage> next_event_message();
+  EventMessage read_event_header(std::uint64_t offset, std::uint32_t bytes);
   void skip_padding();
-  void examine(const Message& message);
+  void examine(const EventMessage& message);
 
   ByteSource source_;
   ReadOptions options_;
   std::uint64_t offset_ = 0;
-  /// These are known from the first event that can be read.
-  std::optional<edm::Tag> tag_;
+  /// The first event that can be read sets these.
+  std::optional<edm::InputTag> tag_;
   bool is_simulated_ = false;
-  /// This is known from the first one that has the collection.
+  /// The first event that has the collection sets this.
   bool is_layout_known_ = false;
 };
 

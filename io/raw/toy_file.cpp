@@ -9,11 +9,11 @@
 namespace stripunpack {
 namespace {
 
-/// An event's end is found only by going from size to size, so the file is read ahead.
+/// Finding an event's end takes a small read for each FED's size, so this much is buffered at a time.
 constexpr std::size_t window_bytes = 1U << 16U;
 constexpr std::size_t word_bytes = sizeof(ToyFile::event_marker);
 
-/// Also true for a marker that the end of the file cuts, and for the end itself.
+/// An event ends at a marker, at a part of one that the end of the file cuts off, or at no bytes at all.
 bool is_marker(std::span<const std::uint8_t> word) {
   return std::ranges::all_of(word, [](std::uint8_t byte) { return byte == 0xFF; });
 }
@@ -53,8 +53,8 @@ std::optional<StoredEvent> ToyFile::next() {
   offset_ = end;
   return StoredEvent{{},
                      end - begin,
-                     [piece = source_.take(begin, end - begin), place = source_.place(begin)](
-                         std::span<std::uint8_t> room) { return split_event(piece(room), place); }};
+                     [read_bytes = source_.take(begin, end - begin), place = source_.place(begin)](
+                         std::span<std::uint8_t> room) { return split_event(read_bytes(room), place); }};
 }
 
 }  // namespace stripunpack

@@ -10,7 +10,7 @@
 #include "plugins/results/result_file.hpp"
 #include "support/output_file.hpp"
 
-// All that we ask of ROOT, without its headers. Every failure is a `FileError`.
+// Our interface to ROOT, which needs none of its headers. Every failure is a `FileError`.
 
 namespace stripunpack {
 
@@ -29,11 +29,11 @@ struct Basket {
 struct StoredBasket {
   std::uint64_t first_entry = 0;
   std::uint64_t end_entry = 0;
-  /// The memory that `read` takes.
+  /// The memory that `read` allocates.
   std::uint64_t bytes = 0;
   /// Names the file and the offset, to begin a message with.
   std::string place;
-  /// Any number of threads may decompress at once, also after the tree's object has gone.
+  /// Any number of threads may decompress at once, even after the `RootTree` is gone.
   std::function<Basket()> read;
 };
 
@@ -43,19 +43,19 @@ class RootTree {
 
   virtual std::string name() const = 0;
   virtual std::uint64_t entries() const = 0;
-  /// The names of the branches that have none below them.
+  /// The names of the branches that have no sub-branches.
   virtual std::vector<std::string> branches() const = 0;
-  /// For a branch whose entries vary in size.
+  /// Finds the basket that holds `entry`. The entries of the branch must vary in size.
   virtual StoredBasket basket_of(const std::string& branch, std::uint64_t entry) = 0;
   /// Calls `visit` for each entry, with the values of branches that each have one number.
   virtual void scan(const std::vector<std::string>& branches,
                     const std::function<void(std::span<const double>)>& visit) = 0;
-  /// Throws if the file is cut short, so that the entries are only those that could be saved.
+  /// Throws if the file is cut short, in which case the tree has only the entries that could be salvaged.
   virtual void require_whole_file() const = 0;
 };
 
 struct RootIo {
-  /// The first of the trees `names` that the file or URL has.
+  /// Opens the first of the trees `names` that the file or URL has.
   std::unique_ptr<RootTree> (*open_tree)(const std::string& path, const std::vector<std::string>& names);
   std::unique_ptr<ResultFile> (*create_results)(const PendingFile& output, unsigned compression);
 };

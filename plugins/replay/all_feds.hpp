@@ -12,12 +12,12 @@ namespace stripunpack {
 struct AllFeds {
   static constexpr const char* name = "AllFeds";
 
-  struct Event {
+  struct OfEvent {
     std::unique_ptr<std::uint8_t[]> bytes;
     std::vector<FedData> feds;
     bool is_simulated;
   };
-  std::vector<Event> events;
+  std::vector<OfEvent> events;
 
   static bool is_on_host() { return true; }
   void start_fetch(const Stream& /*stream*/) {}

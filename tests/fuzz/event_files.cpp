@@ -52,21 +52,21 @@ void repair_streamer(File file) {
   }
 }
 
-struct Event {
+struct ReadOutcome {
   std::string outcome;
   std::map<std::int64_t, Bytes> feds;  ///< the first of each strip FED
 
-  bool operator==(const Event&) const = default;
+  bool operator==(const ReadOutcome&) const = default;
 };
 
 /// Reads straight into a batch, as the replay does.
-Event read_event(const StoredEvent& stored) {
+ReadOutcome read_event(const StoredEvent& stored) {
   RawEventBuilder builder(1, RawEventBuilder::room_for(stored.bytes), host_stream());
   builder.begin_event();
   EventId id;
   const EventData data = stored.recover(builder.spare().first(stored.bytes), id);
   require(!data.is_lost || !data.damage.empty(), "a lost event has a message");
-  Event event{fmt::format("{} {} {} {}", name_of(id), data.feds.size(), data.is_lost, data.damage.empty())};
+  ReadOutcome event{fmt::format("{} {} {} {}", name_of(id), data.feds.size(), data.is_lost, data.damage.empty())};
   for (const FedData& fed : data.feds) {
     if (is_strip_fed(fed.id)) event.feds.try_emplace(fed.id, fed.bytes.begin(), fed.bytes.end());
   }
@@ -78,8 +78,8 @@ Event read_event(const StoredEvent& stored) {
 }
 
 /// The last entry is no event, and says how the file has ended.
-std::vector<Event> read_events(const MemoryFile& memory, const ReadOptions& options) {
-  std::vector<Event> events;
+std::vector<ReadOutcome> read_events(const MemoryFile& memory, const ReadOptions& options) {
+  std::vector<ReadOutcome> events;
   try {
     const auto file = open_event_file(memory.path(), options);
     while (const auto stored = file->next()) events.push_back(read_event(*stored));
@@ -100,10 +100,10 @@ std::size_t read_both_ways(Input& input, Format format, void (*repair)(File)) {
   if (repairs) repair(bytes);
   if (by_content && field<char>(bytes, 0) != 'r') options.format = Format::by_content;  // ROOT parses its own files
 
-  const std::vector<Event> events = read_events(MemoryFile(bytes), options);
+  const std::vector<ReadOutcome> events = read_events(MemoryFile(bytes), options);
   require(events == read_events(MemoryFile(bytes, MemoryFile::Kind::pipe), options), "a pipe gives what a file does");
   std::size_t feds = 0;
-  for (const Event& event : events) feds += event.feds.size();
+  for (const ReadOutcome& event : events) feds += event.feds.size();
   return feds;
 }
 

@@ -12,13 +12,13 @@ namespace stripunpack {
 namespace {
 
 /// The sizes with which a basket's record begins.
-struct Key {
+struct BasketKey {
   static constexpr std::size_t bytes = 16;
 
   std::uint32_t inflated_bytes;
   std::uint16_t header_bytes;
 
-  Key(std::span<const std::uint8_t> record, const std::string& place) {
+  BasketKey(std::span<const std::uint8_t> record, const std::string& place) {
     ObjectReader reader(record, place);
     reader.bytes(6);  // the size of the record, and the version
     inflated_bytes = reader.number<std::uint32_t>();
@@ -48,8 +48,8 @@ std::vector<std::uint8_t> inflate(ObjectReader stored, std::size_t size) {
   return bytes;
 }
 
-/// The header ends with the place where the entries end, and a flag. Their starts are listed from that place on.
-Basket read_basket(std::span<const std::uint8_t> record, const Key& key, std::uint64_t entries,
+/// The header ends with the offset at which the entries end, and a flag. A list of their starts follows the entries.
+Basket read_basket(std::span<const std::uint8_t> record, const BasketKey& key, std::uint64_t entries,
                    const std::string& place) {
   ObjectReader reader(record, place);
   reader.bytes(std::size_t{key.header_bytes} - 5);
@@ -76,11 +76,11 @@ void set_offsets(Basket& basket, std::vector<std::uint32_t> starts, std::uint32_
     throw FileError(place + ": the entries of a basket lie outside it");
 }
 
-StoredBasket stored_basket(const Fetch& fetch, const BasketRecord& record, const std::string& path) {
+StoredBasket stored_basket(const ReadBytes& read_bytes, const BasketRecord& record, const std::string& path) {
   const std::string place = path + ": offset " + std::to_string(record.offset);
-  const Key key(fetch(record.offset, Key::bytes), place);
+  const BasketKey key(read_bytes(record.offset, BasketKey::bytes), place);
   return {record.first_entry, record.first_entry + record.entries, std::max(key.inflated_bytes, record.bytes), place,
-          [=] { return read_basket(fetch(record.offset, record.bytes), key, record.entries, place); }};
+          [=] { return read_basket(read_bytes(record.offset, record.bytes), key, record.entries, place); }};
 }
 
 }  // namespace stripunpack

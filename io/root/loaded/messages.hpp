@@ -5,10 +5,10 @@
 
 namespace stripunpack {
 
-/// While one lives, ROOT prints nothing from its thread, and the first error is kept for a message of ours.
+/// While this object exists, ROOT prints nothing on its thread. ROOT's first error is kept, to be quoted in ours.
 class RootMessages {
  public:
-  /// Prepares ROOT. A program around us that uses ROOT itself still gets its own messages.
+  /// Installs our error handler. A host program that uses ROOT itself still gets its own messages.
   static void install();
 
   RootMessages();

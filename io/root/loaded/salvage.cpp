@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
+#include <ranges>
 
 #include "io/root/loaded/baskets.hpp"
 #include "io/root/loaded/trees.hpp"
@@ -10,7 +11,7 @@
 namespace stripunpack {
 namespace {
 
-Fetch fetch_from(const std::shared_ptr<const InputFile>& file) {
+ReadBytes bytes_of(const std::shared_ptr<const InputFile>& file) {
   return [file](std::uint64_t offset, std::size_t count) {
     std::vector<std::uint8_t> bytes(count);
     file->read(offset, bytes);
@@ -23,10 +24,10 @@ Fetch fetch_from(const std::shared_ptr<const InputFile>& file) {
 class SalvagedTree final : public RootTree {
  public:
   SalvagedTree(std::shared_ptr<const InputFile> file, std::string name, std::uint64_t offset)
-      : file_(std::move(file)), fetch_(fetch_from(file_)), name_(std::move(name)) {
+      : file_(std::move(file)), read_bytes_(bytes_of(file_)), name_(std::move(name)) {
     constexpr std::size_t longest_header = 1024;
     while (file_->has(offset, sizeof(std::uint32_t))) {
-      const auto header = fetch_(offset, std::min(longest_header, file_->size() - offset));
+      const auto header = read_bytes_(offset, std::min(longest_header, file_->size() - offset));
       ObjectReader key(header, file_->path());
       const std::int64_t bytes = static_cast<std::int32_t>(key.number<std::uint32_t>());  // negative for a gap
       if (bytes == 0 || !file_->has(offset, std::abs(bytes))) break;
@@ -40,20 +41,18 @@ class SalvagedTree final : public RootTree {
   }
 
   std::string name() const override { return name_; }
-  /// How many there were is not known. The first that is asked for and is lost ends the reading.
+  /// The true number is lost with the index. Reading ends at the first entry whose basket is missing.
   std::uint64_t entries() const override { return std::numeric_limits<std::uint64_t>::max(); }
 
   std::vector<std::string> branches() const override {
-    std::vector<std::string> names(branches_.size());
-    std::ranges::transform(branches_, names.begin(), [](const auto& branch) { return branch.first; });
-    return names;
+    return {std::views::keys(branches_).begin(), std::views::keys(branches_).end()};
   }
 
   StoredBasket basket_of(const std::string& branch, std::uint64_t entry) override {
     const std::vector<BasketRecord>& records = branches_[branch].records;
     const auto found = std::ranges::upper_bound(records, entry, {}, end_of);
     if (found == records.end()) require_whole_file();
-    return stored_basket(fetch_, *found, file_->path());
+    return stored_basket(read_bytes_, *found, file_->path());
   }
 
   void scan(const std::vector<std::string>&, const std::function<void(std::span<const double>)>&) override {
@@ -63,7 +62,7 @@ class SalvagedTree final : public RootTree {
   void require_whole_file() const override { file_->fail(file_->size(), "the file is cut short, or was never closed"); }
 
  private:
-  struct Branch {
+  struct FoundBaskets {
     std::vector<BasketRecord> records;
     std::uint16_t last_number = 0;
     bool is_in_order = true;
@@ -81,20 +80,20 @@ class SalvagedTree final : public RootTree {
     const std::string name = key.text();
     if (key.text() != name_) return;
 
-    // A basket may have been put into a gap before earlier ones. Its number shows that, where the writer gives one.
-    Branch& branch = branches_[name];
+    // ROOT may put a basket into a gap before earlier ones. If the writer numbers its baskets, we see that and stop.
+    FoundBaskets& branch = branches_[name];
     const std::uint16_t step = number - std::exchange(branch.last_number, number);
     branch.is_in_order &= step == 0 || (step == 1 && !branch.records.empty());
     // The header ends with the number of entries, and five bytes more.
-    const auto entries = ObjectReader(fetch_(offset + header_bytes - 9, 4), name_).number<std::uint32_t>();
+    const auto entries = ObjectReader(read_bytes_(offset + header_bytes - 9, 4), name_).number<std::uint32_t>();
     if (branch.is_in_order)
       branch.records.push_back({offset, bytes, branch.records.empty() ? 0 : end_of(branch.records.back()), entries});
   }
 
   std::shared_ptr<const InputFile> file_;
-  Fetch fetch_;
+  ReadBytes read_bytes_;
   std::string name_;
-  std::map<std::string, Branch> branches_;
+  std::map<std::string, FoundBaskets> branches_;
 };
 
 }  // namespace
@@ -104,7 +103,7 @@ std::unique_ptr<RootTree> salvage_tree(const std::string& path, const std::strin
   if (!std::filesystem::is_regular_file(path, remote)) return nullptr;
   const auto file = std::make_shared<const InputFile>(path);
   if (!file->starts_with("root")) file->fail(0, "this is not a ROOT file");
-  const auto start = fetch_from(file)(4, 24);
+  const auto start = bytes_of(file)(4, 24);
   ObjectReader header(start, path);
   const bool has_long_offsets = header.number<std::uint32_t>() >= 1000000;
   const auto read_offset = [&] {
@@ -112,7 +111,7 @@ std::unique_ptr<RootTree> salvage_tree(const std::string& path, const std::strin
   };
   const auto begin = header.number<std::uint32_t>();
   const std::uint64_t end = read_offset();
-  const bool was_closed = read_offset() != 0;  // only then the list of gaps has a place
+  const bool was_closed = read_offset() != 0;  // closing a file sets the offset of its list of gaps
   return was_closed && end <= file->size() ? nullptr : std::make_unique<SalvagedTree>(file, name, begin);
 }
 

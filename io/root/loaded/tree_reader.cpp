@@ -15,12 +15,12 @@
 namespace stripunpack {
 namespace {
 
-/// A `TFile` is for one thread at a time. So only the bytes are fetched through it, and decompressed outside the lock.
+/// A `TFile` is not thread-safe, so it only reads the bytes, under a lock. They are decompressed outside the lock.
 struct SharedFile {
   std::unique_ptr<TFile> file;
   std::mutex mutex;
 
-  std::vector<std::uint8_t> fetch(Long64_t offset, Int_t count, const std::string& path) {
+  std::vector<std::uint8_t> read_bytes(Long64_t offset, Int_t count, const std::string& path) {
     const RootMessages messages;
     const std::scoped_lock lock(mutex);
     const std::string place = path + ": offset " + std::to_string(offset);
@@ -44,11 +44,11 @@ Basket copy_basket(TBasket* held, std::uint64_t entries, const std::string& plac
   return basket;
 }
 
-void add_last_branches(const TObjArray& branches, std::vector<TBranch*>& found) {  // NOLINT(misc-no-recursion)
+void add_innermost_branches(const TObjArray& branches, std::vector<TBranch*>& found) {  // NOLINT(misc-no-recursion)
   for (TObject* object : branches) {
     auto* branch = static_cast<TBranch*>(object);
     if (branch->GetListOfBranches()->IsEmpty()) found.push_back(branch);
-    add_last_branches(*branch->GetListOfBranches(), found);
+    add_innermost_branches(*branch->GetListOfBranches(), found);
   }
 }
 
@@ -72,7 +72,7 @@ class TreeReader final : public RootTree {
         messages.fail(path_, names.front() + " is an RNTuple, which this program does not read");
       messages.fail(path_, "this ROOT file has no tree " + wanted);
     }
-    add_last_branches(*tree_->GetListOfBranches(), branches_);
+    add_innermost_branches(*tree_->GetListOfBranches(), branches_);
   }
 
   std::string name() const override { return tree_->GetName(); }
@@ -100,9 +100,11 @@ class TreeReader final : public RootTree {
                               .first_entry = static_cast<std::uint64_t>(firsts[index]),
                               .entries = static_cast<std::uint64_t>(end - firsts[index])};
     if (record.offset != 0) {
-      return stored_basket([shared = shared_, path = path_](
-                               std::uint64_t offset, std::size_t count) { return shared->fetch(offset, count, path); },
-                           record, path_);
+      return stored_basket(
+          [shared = shared_, path = path_](std::uint64_t offset, std::size_t count) {
+            return shared->read_bytes(offset, count, path);
+          },
+          record, path_);
     }
     const Basket basket =
         copy_basket(static_cast<TBasket*>(branch.GetListOfBaskets()->At(index)), record.entries, path_);
