@@ -4,6 +4,7 @@
 #include <set>
 
 #include "api/context.hpp"
+#include "dataformats/plausible_conditions.hpp"
 #include "plugins/conditions/read_conditions.hpp"
 
 namespace stripunpack::api {
@@ -68,7 +69,9 @@ Conditions::State::State(ConditionsTables given, std::optional<int> given_device
 Conditions::Conditions(const Context& context, const std::string& path)
     : state_(load(read_conditions(path), *context.state_)) {}
 
-Conditions::Conditions(const Context& context, const Tables& tables) : state_(load(copy_of(tables), *context.state_)) {}
+Conditions::Conditions(const Context& context, const Tables& tables) : state_(load(copy_of(tables), *context.state_)) {
+  check_plausible(state_->tables);
+}
 
 Conditions Conditions::only(const Region& region) const {
   const CablingView& cabling = state_->conditions.cabling()->host();

@@ -16,12 +16,13 @@ class ImportCommand final : public Command {
   void declare(CommandLine& line, Registry& /*registry*/) override {
     line.arguments("FILE", files(Role::by_content), false, "trees, logs, dumps, cabling tables or conditions files");
     line.repeated("-o,--output", outputs_, "the HDF5 file to write");
-    line.repeated("--noise", files(Role::noise), "a log of SiStripNoisesReader");
+    line.repeated("--noise", files(Role::noise),
+                  "a log of SiStripNoisesReader, `fed channel n0,...,n255` or `detid strip noise`");
     line.repeated("--pedestals", files(Role::pedestals),
-                  "a log of SiStripPedestalsReader, or `fed channel p0,...,p255`");
+                  "a log of SiStripPedestalsReader, `fed channel p0,...,p255` or `detid strip pedestal`");
     line.repeated("--g1", files(Role::g1),
                   "the file of SiStripApvGainReader for G1, or tick marks: `detid apv height`");
-    line.repeated("--g2", files(Role::g2), "the file of SiStripApvGainReader for G2");
+    line.repeated("--g2", files(Role::g2), "the file of SiStripApvGainReader for G2, or `detid apv gain`");
     line.repeated("--bad", files(Role::bad), "bad strips as `detid strip flag`, counted from 1");
     Parameters own;
     own.integer("run", run_, 0, std::numeric_limits<std::uint32_t>::max(),

@@ -1,2 +1,2 @@
 target_sources(stripunpack_core PRIVATE cabling.cpp conditions.cpp conditions_tables.cpp fed_buffers.cpp
-  raw_event_builder.cpp reason.cpp)
+  plausible_conditions.cpp raw_event_builder.cpp reason.cpp)

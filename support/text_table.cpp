@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <regex>
 #include <system_error>
 
 #include "support/errors.hpp"
@@ -20,6 +19,8 @@ bool begins_comment(std::string_view rest) {
   return rest.starts_with('#') &&
          std::ranges::none_of(errors, [&](const char* error) { return rest.starts_with(error); });
 }
+
+}  // namespace
 
 std::vector<std::string> split_fields(std::string_view line) {
   std::vector<std::string> fields;
@@ -50,12 +51,20 @@ std::vector<std::string> split_fields(std::string_view line) {
   return fields;
 }
 
-std::vector<std::string> split_heading(std::string text) {
-  if (text.find_first_of("\t,;") != std::string::npos) std::erase(text, ' ');
-  return split_fields(text);
+std::vector<std::string> split_cells(std::string_view line, char separator) {
+  std::vector<std::string> cells(1);
+  for (bool in_quotes = false; !line.empty() && (in_quotes || !begins_comment(line)); line.remove_prefix(1)) {
+    if (line.front() == '"') {
+      in_quotes = !in_quotes;
+    } else if (line.front() == separator && !in_quotes) {
+      cells.emplace_back();
+    } else {
+      cells.back() += line.front();
+    }
+  }
+  for (std::string& cell : cells) cell.erase(cell.find_last_not_of(" \t") + 1).erase(0, cell.find_first_not_of(" \t"));
+  return cells;
 }
-
-}  // namespace
 
 TextTable::TextTable(std::string path) : path_(std::move(path)), file_(gzopen(path_.c_str(), "rb"), &gzclose) {
   if (!file_) throw FileError(fmt::format("{}: cannot open: {}", path_, std::generic_category().message(errno)));
@@ -86,16 +95,14 @@ std::vector<std::string> TextTable::next_row() {
   while (const auto line = next_line()) {
     const std::size_t start = line->starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
     text_ = line->substr(start);
+    // Text that was copied from a web page has no-break spaces.
+    for (std::size_t at = 0; (at = text_.find("\u00A0", at)) != std::string::npos;) text_[at] = text_[at + 1] = ' ';
     std::vector<std::string> fields = split_fields(text_);
     if (!fields.empty()) return fields;
     if (text_.starts_with('#')) comment_ = text_.substr(1);
   }
   return {};
 }
-
-std::vector<std::string> TextTable::as_heading() const { return split_heading(text_); }
-
-std::vector<std::string> TextTable::comment_as_heading() const { return split_heading(comment_); }
 
 std::size_t TextTable::indent() const {
   const std::string_view before = std::string_view(text_).substr(0, text_.find_first_not_of(" \t,;\""));
@@ -105,11 +112,6 @@ std::size_t TextTable::indent() const {
 
 void TextTable::fail(std::string_view problem) const {
   throw FileError(fmt::format("{}: line {}: {}", path_, line_, problem));
-}
-
-bool is_date_or_time(const std::string& field) {
-  static const std::regex start(R"(\d{1,4}[-/.]\d\d?[-/.]\d|\d\d?:\d\d)");
-  return std::regex_search(field, start, std::regex_constants::match_continuous);
 }
 
 }  // namespace stripunpack

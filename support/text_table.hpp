@@ -23,14 +23,12 @@ class TextTable {
 
   /// The fields of the next line that has any; none at the end. An empty cell between two separators is a field.
   std::vector<std::string> next_row();
-  /// The same line as a heading: if it has separators other than spaces, its fields are without their spaces.
-  std::vector<std::string> as_heading() const;
-  /// The last line of comment between that line and the row before it, as a heading.
-  std::vector<std::string> comment_as_heading() const;
+  /// That line as it was written.
+  const std::string& text() const { return text_; }
+  /// The last line of comment between that line and the row before it, without its `#`.
+  const std::string& comment() const { return comment_; }
   /// The empty cells before that line's first field, which are not among its fields. Tabs count as one.
   std::size_t indent() const;
-  /// Whether that line has tabs in a row, which may line columns up or leave a cell empty.
-  bool has_tab_run() const { return text_.find("\t\t") != std::string::npos; }
   /// The number of that line, from 1.
   std::size_t line() const { return line_; }
   /// Throws a `FileError` that names the file and that line.
@@ -46,7 +44,10 @@ class TextTable {
   std::string comment_;
 };
 
-/// Whether a field begins like 2024-06-01, 1/6/2024, 01.06.2024 or 12:30. Titles have these, and data do not.
-bool is_date_or_time(const std::string& field);
+/// The fields of a line, as `TextTable::next_row` gives them.
+std::vector<std::string> split_fields(std::string_view line);
+
+/// The cells of a line that has only this separator, with the empty ones. Spaces around a cell are left out.
+std::vector<std::string> split_cells(std::string_view line, char separator);
 
 }  // namespace stripunpack

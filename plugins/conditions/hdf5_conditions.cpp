@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <limits>
 #include <system_error>
 
 #include "plugins/hdf5/lenient_driver.hpp"
@@ -39,6 +41,73 @@ const H5::PredType& type_of(const std::vector<T>& /*values*/) {
   if constexpr (std::is_same_v<T, std::uint32_t>) return H5::PredType::NATIVE_UINT32;
   return H5::PredType::NATIVE_INT64;
 }
+
+/// False if a value does not fit. HDF5 would clip a negative pedestal to 0, or cut a fraction off, without a word.
+template <class T>
+bool read_exactly(const H5::DataSet& dataset, std::vector<T>& values) {
+  if (std::is_integral_v<T> && dataset.getTypeClass() == H5T_FLOAT) {
+    // The library's own check takes every big-endian float for a fraction.
+    std::vector<double> reals(values.size());
+    dataset.read(reals.data(), H5::PredType::NATIVE_DOUBLE);
+    const auto is_exact = [](double real) {
+      using Limits = std::numeric_limits<T>;
+      return std::trunc(real) == real && real >= static_cast<double>(Limits::lowest()) &&
+             real < static_cast<double>(Limits::max()) + 1;
+    };
+    if (!std::ranges::all_of(reals, is_exact)) return false;
+    std::ranges::copy(reals, values.begin());
+    return true;
+  }
+  const H5::DSetMemXferPropList transfer;
+  bool fits = true;
+  const auto refuse = [](H5T_conv_except_t, hid_t, hid_t, void*, void*, void* flag) {
+    *static_cast<bool*>(flag) = false;
+    return H5T_CONV_UNHANDLED;
+  };
+  if (std::is_integral_v<T>) transfer.setTypeConvCB(refuse, &fits);
+  dataset.read(values.data(), type_of(values), H5::DataSpace::ALL, H5::DataSpace::ALL, transfer);
+  return fits;
+}
+
+/// While it lives, it keeps the messages of this thread's first failure in HDF5. The library's exceptions have only the
+/// name of the call that failed.
+class Hdf5Failure {
+ public:
+  Hdf5Failure() { H5Eset_auto2(H5E_DEFAULT, keep, &messages_); }
+  Hdf5Failure(const Hdf5Failure&) = delete;
+  Hdf5Failure& operator=(const Hdf5Failure&) = delete;
+  ~Hdf5Failure() { H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr); }
+
+  std::string cause() const {
+    // Words of the library, and what they mean to a user.
+    constexpr std::array<std::pair<const char*, const char*>, 5> causes{
+        {{"temporarily unavailable", "another program has the file open for writing; close it there"},
+         {"already open for write", "a program has the file open for writing, or has ended without closing it"},
+         {"required filter", "the file is compressed in a way that our HDF5 library lacks; write it with gzip"},
+         {"version number",
+          "the file has a layout that is newer than our " H5_VERS_INFO "; write it without h5py's libver='latest'"},
+         {"truncated file", "the file is cut short"}}};
+    for (const auto& [words, meaning] : causes) {
+      for (const std::string& message : messages_) {
+        if (message.find(words) != std::string::npos) return fmt::format("{} ({})", meaning, message);
+      }
+    }
+    return "the HDF5 library cannot read the file" + (messages_.empty() ? "" : ": " + messages_.front());
+  }
+
+ private:
+  using Messages = std::vector<std::string>;
+
+  static herr_t keep(hid_t stack, void* messages) {
+    const auto append = [](unsigned, const H5E_error2_t* error, void* to) {
+      if (error->desc != nullptr) static_cast<Messages*>(to)->emplace_back(error->desc);
+      return 0;
+    };
+    return static_cast<Messages*>(messages)->empty() ? H5Ewalk2(stack, H5E_WALK_UPWARD, append, messages) : 0;
+  }
+
+  Messages messages_;  ///< the innermost first
+};
 
 class Reader {
  public:
@@ -107,16 +176,8 @@ class Reader {
       fail(fmt::format("{} has the shape ({}), not ({})", name, fmt::join(found, ", "), fmt::join(shape, ", ")));
     values.resize(space.getSimpleExtentNpoints());
 
-    // HDF5 would clip a negative pedestal to 0, or cut a fraction off, without a word.
-    const H5::DSetMemXferPropList transfer;
-    bool does_not_fit = false;
-    const auto refuse = [](H5T_conv_except_t, hid_t, hid_t, void*, void*, void* flag) {
-      *static_cast<bool*>(flag) = true;
-      return H5T_CONV_UNHANDLED;
-    };
-    if (std::is_integral_v<T>) transfer.setTypeConvCB(refuse, &does_not_fit);
-    dataset.read(values.data(), type_of(values), H5::DataSpace::ALL, H5::DataSpace::ALL, transfer);
-    if (does_not_fit) fail(name + " has a value that is negative, too large or not a whole number");
+    if (dataset.getTypeClass() == H5T_STRING) fail(name + " has text, not numbers");
+    if (!read_exactly(dataset, values)) fail(name + " has a value that is negative, too large or not a whole number");
   }
 
   [[noreturn]] void fail(const std::string& problem) const { throw FileError(path_ + ": " + problem); }
@@ -135,12 +196,11 @@ void write(H5::H5File& file, const char* name, const std::vector<T>& values, std
 }  // namespace
 
 ConditionsTables read_hdf5_conditions(const std::string& path) {
-  H5::Exception::dontPrint();
+  Hdf5Failure failure;  // NOLINT(misc-const-correctness): the library writes to it
   try {
     return Reader(path).read();
-  } catch (const H5::Exception& error) {
-    throw FileError(
-        fmt::format("{}: the HDF5 file is cut short or damaged, or has a wrong type ({})", path, error.getDetailMsg()));
+  } catch (const H5::Exception&) {
+    throw FileError(fmt::format("{}: {}", path, failure.cause()));
   }
 }
 

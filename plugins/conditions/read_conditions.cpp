@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "dataformats/detid.hpp"
+#include "dataformats/plausible_conditions.hpp"
 #include "plugins/conditions/hdf5_conditions.hpp"
 #include "plugins/conditions/text_conditions.hpp"
 #include "plugins/conditions/toy_conditions.hpp"
@@ -25,6 +26,12 @@ ConditionsTables read_any_form(const std::string& path) {
 }  // namespace
 
 ConditionsTables read_conditions(const std::string& path) {
+  ConditionsTables tables = read_conditions_to_mend(path);
+  check_plausible(tables);
+  return tables;
+}
+
+ConditionsTables read_conditions_to_mend(const std::string& path) {
   ConditionsTables tables = read_any_form(path);
   // A test stand may number its modules freely.
   const auto odd = std::ranges::find_if_not(tables.connections, is_strip_detid, &Connection::detid);

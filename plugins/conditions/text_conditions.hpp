@@ -1,16 +1,23 @@
 #pragma once
 
+#include <functional>
+#include <span>
 #include <string>
 
 #include "dataformats/conditions_tables.hpp"
+#include "plugins/conditions/number_table.hpp"
 
 namespace stripunpack {
 
-/// Reads lines of `fed channel detid pair`. Further columns are ignored; a heading may give another order.
+/// Reads a table of `fed channel detid pair`.
 ConditionsTables read_cabling_table(const std::string& path);
 
-/// Reads lines of `fed channel p0,p1,...,p255` over the pedestals in `tables`. Channels without cabling are passed
-/// over.
+/// Reads a table of `fed channel` and a value for each of its 256 strips, and calls `visit` for each row. `quantity`
+/// is "noise" or "pedestal".
+void read_channel_table(NumberTable& table, const std::string& quantity,
+                        const std::function<void(std::int64_t, std::int64_t, std::span<const float>)>& visit);
+
+/// Lays such a table over the pedestals in `tables`. Channels without cabling are passed over.
 void read_pedestal_table(const std::string& path, ConditionsTables& tables);
 
 }  // namespace stripunpack

@@ -4,11 +4,15 @@
 
 #include <cmath>
 
+#include "dataformats/conditions_tables.hpp"
 #include "dataformats/detid.hpp"
 #include "dataformats/fed_layout.hpp"
 
 namespace stripunpack::dumps {
 namespace {
+
+/// CMSSW stores noise in 9 bits, as tenths of a count.
+constexpr float highest_noise = 51.15F;
 
 template <class T>
 T checked(std::string_view what, T value, T least, T most) {
@@ -34,7 +38,7 @@ std::int64_t pairs_of(std::uint32_t detid) {
 }
 
 void Findings::connect(const Connection& connection, const std::string& place) {
-  ++counts["connections"];
+  ++file.counts["connections"];
   const auto [entry, is_new] =
       row_of_channel_.emplace(std::pair(connection.fed, connection.channel), connections.size());
   if (is_new) {
@@ -67,31 +71,57 @@ ModuleValues& Findings::module(std::int64_t detid) {
 }
 
 void Findings::set_noise(std::int64_t detid, std::int64_t strip, float noise) {
-  ++counts["noise values"];
+  ++file.counts["noise values"];
   module(detid).noise[checked_strip(strip)] = noise;
 }
 
 void Findings::set_printed_noise(std::int64_t detid, std::int64_t strip, float noise) {
-  set_noise(detid, strip, 0.1F * std::round(10 * checked("noise", noise, 0.0F, 51.15F)));
+  set_noise(detid, strip, 0.1F * std::round(10 * checked("noise", noise, 0.0F, highest_noise)));
 }
 
 void Findings::set_pedestal(std::int64_t detid, std::int64_t strip, float pedestal) {
-  ++counts["pedestals"];
+  ++file.counts["pedestals"];
+  if (pedestal < highest_noise && pedestal != std::floor(pedestal)) ++file.pedestals_like_noise;
   module(detid).pedestal[checked_strip(strip)] =
       static_cast<std::uint16_t>(checked<float>("pedestal", std::floor(pedestal), 0, fed::adc_mask));
+}
+
+void Findings::set_strip(Role quantity, std::int64_t detid, std::int64_t strip, float value) {
+  if (quantity == Role::noise) {
+    set_printed_noise(detid, strip, value);
+  } else {
+    set_pedestal(detid, strip, value);
+  }
+}
+
+void Findings::set_channel(Role quantity, std::int64_t fed, std::int64_t channel, std::span<const float> values) {
+  const auto row = row_of_channel_.find({fed, channel});
+  if (row == row_of_channel_.end()) {
+    ++file.counts["channels that are not cabled"];
+    return;
+  }
+  const Connection& connection = connections[row->second];
+  std::int64_t strip = checked<std::int64_t>("pair", connection.pair, 0, max_pairs_per_module - 1) * strips_per_channel;
+  for (const float value : values) set_strip(quantity, connection.detid, strip++, value);
 }
 
 void Findings::set_gain(Gain kind, std::int64_t detid, std::int64_t apv, float gain) {
   ModuleValues& values = module(detid);
   checked<std::int64_t>("APV", apv, 0, ModuleValues::apvs - 1);
   if (kind == Gain::product) {
-    ++counts["gains"];
+    ++file.counts["gains"];
     values.gain[apv] = gain;
     values.g1[apv] = values.g2[apv] = std::nullopt;
   } else {
-    ++counts[kind == Gain::g1 ? "G1 values" : "G2 values"];
+    ++file.counts[kind == Gain::g1 ? "G1 values" : "G2 values"];
     (kind == Gain::g1 ? values.g1 : values.g2)[apv] = gain;
+    if (is_usable_gain(gain)) file.gains[kind == Gain::g1 ? 0 : 1].push_back(gain);
   }
+}
+
+void Findings::mark_none() {
+  has_quality = true;
+  file.counts.emplace("bad strips", 0);
 }
 
 void Findings::mark_strips(std::int64_t detid, std::int64_t first, std::int64_t count) {
@@ -100,13 +130,13 @@ void Findings::mark_strips(std::int64_t detid, std::int64_t first, std::int64_t 
   const std::size_t begin = checked_strip(first);
   const std::size_t end =
       std::min<std::size_t>(begin + checked<std::int64_t>("number of strips", count, 0, 1023), max_strips_per_module);
-  counts["bad strips"] += end - begin;
+  file.counts["bad strips"] += end - begin;
   for (std::size_t strip = begin; strip < end; ++strip) values.bad.set(strip);
 }
 
 void Findings::mark_module(std::int64_t detid) {
   has_quality = true;
-  ++counts["bad modules"];
+  ++file.counts["bad modules"];
   module(detid).is_bad = true;
 }
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -33,6 +34,16 @@ struct ModuleValues {
   bool is_bad = false;
 };
 
+/// What one file has given.
+struct FileTally {
+  /// How many values of each kind.
+  std::map<std::string_view, std::uint64_t> counts;
+  /// The usable gains, by G1 and G2.
+  std::array<std::vector<float>, 2> gains;
+  /// Pedestals that have a fraction and are as small as noise.
+  std::uint64_t pedestals_like_noise = 0;
+};
+
 /// All that the files have said so far. A later value replaces an earlier one, bad strips add up, and cablings must
 /// agree. Each function throws `WrongValue`.
 class Findings {
@@ -52,7 +63,13 @@ class Findings {
   /// Takes the noise as CMSSW's clusterizer does, which can differ from the printed one in its last bit.
   void set_printed_noise(std::int64_t detid, std::int64_t strip, float noise);
   void set_pedestal(std::int64_t detid, std::int64_t strip, float pedestal);
+  /// `quantity` is `Role::noise`, which counts as printed, or `Role::pedestals`.
+  void set_strip(Role quantity, std::int64_t detid, std::int64_t strip, float value);
+  /// The same for the strips of a FED channel. It is passed over unless a file has given its connection.
+  void set_channel(Role quantity, std::int64_t fed, std::int64_t channel, std::span<const float> values);
   void set_gain(Gain kind, std::int64_t detid, std::int64_t apv, float gain);
+  /// Notes that a file speaks of bad strips, even if it has none.
+  void mark_none();
   void mark_strips(std::int64_t detid, std::int64_t first, std::int64_t count);
   void mark_module(std::int64_t detid);
 
@@ -60,12 +77,10 @@ class Findings {
   /// Where each connection was first found.
   std::vector<std::string> places;
   std::map<std::uint32_t, ModuleValues> modules;
-  /// Tables by FED and channel, which are laid over the rest.
-  std::vector<std::string> pedestal_tables;
   /// Whether any file has spoken of bad strips, even to say that there are none.
   bool has_quality = false;
-  /// How many values of each kind have been given since this was last cleared.
-  std::map<std::string_view, std::uint64_t> counts;
+  /// Of the file that is being read.
+  FileTally file;
 
  private:
   ModuleValues& module(std::int64_t detid);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "dataformats/plausible_conditions.hpp"
 #include "plugins/conditions/read_conditions.hpp"
 #include "plugins/import/readers.hpp"
 #include "support/input_file.hpp"
@@ -28,7 +29,7 @@ void add_row(const ConditionsTables& tables, std::size_t row, Findings& findings
 
 /// Any file that `--conditions` takes.
 void add_conditions(const std::string& path, Findings& findings) {
-  const ConditionsTables tables = read_conditions(path);
+  const ConditionsTables tables = read_conditions_to_mend(path);
   check_tables(tables);
   findings.has_quality |= !tables.bad.empty();
   std::size_t row = 0;
@@ -50,9 +51,34 @@ void add_file(const Input& input, std::optional<std::uint32_t> run, Findings& fi
     throw ConfigError(path + " says itself what it holds; give it without a flag");
   if (is_tree) {
     read_tree(path, findings);
-  } else if ((!is_text || !read_text_dump(path, input.role, run, findings)) && input.role == Role::by_content) {
+  } else if (!is_text || !(read_text_dump(path, input.role, run, findings) || read_table(path, input.role, findings))) {
     add_conditions(path, findings);
   }
+}
+
+std::string describe(const FileTally& tally) {
+  std::vector<std::string> counts;
+  for (const auto& [what, count] : tally.counts) counts.push_back(fmt::format("{} {}", count, what));
+  return fmt::to_string(fmt::join(counts, ", "));
+}
+
+/// Refuses a file whose values cannot be what its flag, or the file itself, says they are.
+void check_tally(const Input& input, const FileTally& tally) {
+  static const std::map<Role, std::string_view> promised{{Role::noise, "noise values"},
+                                                         {Role::pedestals, "pedestals"},
+                                                         {Role::g1, "G1 values"},
+                                                         {Role::g2, "G2 values"},
+                                                         {Role::bad, "bad strips"}};
+  const std::string& path = input.path;
+  if (tally.counts.empty()) throw FileError(path + ": no cabling and no calibration has been found in this file");
+  if (input.role != Role::by_content && !tally.counts.contains(promised.at(input.role))) {
+    throw FileError(
+        fmt::format("{}: its flag stands for {}, but it has {}", path, promised.at(input.role), describe(tally)));
+  }
+  check_median_gain(tally.gains[0], path + ": a tick height counts as 640 times G1, and the median G1");
+  check_median_gain(tally.gains[1], path + ": the median G2");
+  if (tally.pedestals_like_noise != 0 && 2 * tally.pedestals_like_noise > tally.counts.at("pedestals"))
+    throw FileError(path + ": most of its pedestals are small and have a fraction, as noise has; is it noise?");
 }
 
 }  // namespace
@@ -62,12 +88,9 @@ Merged import_conditions(std::span<const Input> inputs, std::optional<std::uint3
   std::string sources;
   for (const Input& input : inputs) {
     add_file(input, run, findings);
-    if (findings.counts.empty())
-      throw FileError(input.path + ": no cabling and no calibration has been found in this file");
-    std::vector<std::string> counts;
-    for (const auto& [what, count] : std::exchange(findings.counts, {}))
-      counts.push_back(fmt::format("{} {}", count, what));
-    sources += fmt::format("{}: {}\n", input.path, fmt::join(counts, ", "));
+    const FileTally tally = std::exchange(findings.file, {});
+    check_tally(input, tally);
+    sources += fmt::format("{}: {}\n", input.path, describe(tally));
   }
   Merged merged = merge(findings);
   merged.coverage.insert(0, sources);

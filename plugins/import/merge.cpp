@@ -6,7 +6,7 @@
 #include <numeric>
 #include <set>
 
-#include "plugins/conditions/text_conditions.hpp"
+#include "dataformats/plausible_conditions.hpp"
 
 namespace stripunpack::dumps {
 namespace {
@@ -51,10 +51,6 @@ class Merger {
     for (const auto& [detid, values] : findings.modules) {
       if (values.is_bad && cabled_.contains(detid)) tables_.bad_modules.push_back(detid);
     }
-    for (const std::string& path : findings.pedestal_tables) read_pedestal_table(path, tables_);
-    for (std::size_t row = 0; row < order.size(); ++row)
-      pedestals_.count(tables_.pedestals[row * strips_per_channel] != ConditionsTables::no_pedestal,
-                       tables_.connections[row].detid);
   }
 
   Merged finish() && {
@@ -67,6 +63,7 @@ class Merger {
     if (pedestals_.is_empty()) tables_.pedestals.clear();
     if (g1_.is_empty() && g2_.is_empty()) tables_.gain.clear();
     check_tables(tables_);
+    check_plausible(tables_);
 
     const auto unused =
         std::ranges::count_if(findings_.modules, [&](const auto& module) { return !cabled_.contains(module.first); });
@@ -97,6 +94,7 @@ class Merger {
   void add_strips(std::uint32_t detid, const ModuleValues& values, std::size_t first) {
     const auto pedestals = std::span(values.pedestal).subspan(first, strips_per_channel);
     const bool has_pedestals = std::ranges::count(pedestals, std::optional<std::uint16_t>()) == 0;
+    pedestals_.count(has_pedestals, detid);
     for (std::size_t strip = first; strip < first + strips_per_channel; ++strip) {
       if (!noise_.count(values.noise[strip].has_value(), detid)) without_noise_.push_back(tables_.noise.size());
       tables_.noise.push_back(values.noise[strip].value_or(0));
@@ -120,7 +118,7 @@ class Merger {
 
   const Findings& findings_;
   std::vector<std::uint32_t> without_noise_;  ///< places in the tables of strips
-  ConditionsTables tables_;
+  ConditionsTables tables_{.origin = "the merged conditions"};
   std::set<std::uint32_t> cabled_;
   Coverage noise_;
   Coverage pedestals_;

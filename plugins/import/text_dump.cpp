@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include "dataformats/detid.hpp"
-#include "plugins/import/bare_table.hpp"
 #include "plugins/import/cabling_lines.hpp"
 #include "plugins/import/readers.hpp"
 #include "support/errors.hpp"
@@ -11,40 +10,30 @@ namespace stripunpack::dumps {
 namespace {
 
 /// Lines are told apart by their keywords, and all others are passed over. Lines of bare numbers mean what the last
-/// heading or the user has said.
+/// heading has said.
 class TextDump {
  public:
   TextDump(const std::string& path, Role role, std::optional<std::uint32_t> run, Findings& findings)
-      : path_(path),
-        table_(path),
-        role_(role),
-        run_(run),
-        findings_(findings),
-        bare_(role, findings),
-        cabling_(findings, [this] { return fmt::format("{}: line {}", path_, table_.line()); }) {}
+      : path_(path), table_(path), role_(role), run_(run), findings_(findings), cabling_(findings, [this] {
+          return fmt::format("{}: line {}", path_, table_.line());
+        }) {}
 
   bool read() {
     std::vector<std::string_view> words;
     try {
-      for (auto fields = table_.next_row(); !fields.empty() && !is_table_; fields = table_.next_row()) {
+      for (auto fields = table_.next_row(); !fields.empty(); fields = table_.next_row()) {
         const Words line = Words::split(fields, words);
         if (!line.is_integer(0) && (read_labelled(line) || read_heading(line) || cabling_.read(line))) {
-          is_dump_ = has_keywords_ = true;
-        } else if (!has_keywords_ && BareTable::serves(role_)) {
-          read_table_line(line, fields);
+          is_dump_ = true;
         } else if (line.is_integer(0)) {
           read_numbers(line);
         }
       }
       cabling_.require_whole();
-      bare_.require_plausible();
     } catch (const WrongValue& wrong) {
       table_.fail(wrong.what());
     }
     finish_report();
-    if (!is_dump_ && role_ == Role::by_content && has_bare_detids_) {
-      throw ConfigError(path_ + " has bare numbers, which could mean several things; give it with --g1, --g2 or --bad");
-    }
     return is_dump_;
   }
 
@@ -76,10 +65,11 @@ class TextDump {
       if (line.after({"sistrippedestalsreader"})) named_ = Role::pedestals;
       return false;
     }
-    if (const auto quantity = line.after({"detid", "strip"});
-        quantity && ((*quantity)[0] == "noise" || (*quantity)[0] == "pedestal")) {
-      listed_ = (*quantity)[0] == "noise" ? Role::noise : Role::pedestals;
-      return true;
+    // A heading with further columns, or with commas, is that of a table.
+    if (line.size() == 3 && line[0] == "detid" && line[1] == "strip" && (line[2] == "noise" || line[2] == "pedestal") &&
+        table_.text().find_first_of(",;") == std::string::npos) {
+      listed_ = line[2] == "noise" ? Role::noise : Role::pedestals;
+      return false;  // only the lines below tell a list from a table
     }
     const auto start = line.after({"new", "iov", "starting", "from", "run"});
     if (start) begin_block(start->integer(0, "run"));
@@ -92,12 +82,6 @@ class TextDump {
       if (is_strip_detid(first) && is_in_force_) read_report_line(first, line);
     } else if (listed_ != Role::by_content) {
       read_list_line(line);
-    } else if (role_ == Role::pedestals && line.size() > strips_per_channel) {
-      findings_.pedestal_tables.push_back(path_);
-      findings_.counts["table by FED and channel"] = 1;
-      is_dump_ = is_table_ = true;
-    } else if (is_strip_detid(first)) {
-      has_bare_detids_ |= line.size() == 3 || !line.is_integer(1);
     }
   }
 
@@ -106,27 +90,15 @@ class TextDump {
     if (!line.is_integer(1) && line.size() != 2) return;  // such as the logger's closing table
     const std::size_t strip = is_strip_detid(line.integer(0, "detid")) ? 1 : 0;
     if (strip == 1) listed_detid_ = line.integer(0, "detid");
-    if (listed_detid_ == 0) throw WrongValue("the list does not begin with the detid of a strip module");
+    if (listed_detid_ == 0) return;
+    is_dump_ = true;
     set_strip(listed_, listed_detid_, line.integer(strip, "strip"), line.last_real(strip + 1, "value"));
   }
 
-  void read_table_line(const Words& line, const std::vector<std::string>& fields) {
-    if (!is_dump_) {
-      std::vector<std::string> comment = table_.comment_as_heading();
-      std::vector<std::string_view> words;
-      bare_.check_heading(Words::split(comment, words));
-    }
-    is_dump_ |= bare_.read(line, fields);
-  }
-
   void set_strip(Role quantity, std::int64_t detid, std::int64_t strip, float value) {
-    if (quantity == Role::noise) {
-      findings_.set_printed_noise(detid, strip, value);
-    } else if (quantity == Role::pedestals) {
-      findings_.set_pedestal(detid, strip, value);
-    } else {
+    if (quantity != Role::noise && quantity != Role::pedestals)
       throw ConfigError(path_ + " has values of strips, and does not say which; give it with --noise or --pedestals");
-    }
+    findings_.set_strip(quantity, detid, strip, value);
   }
 
   /// A report of `SiStripQualityStatistics` has a block for each range of runs, in rising order.
@@ -155,8 +127,8 @@ class TextDump {
   void finish_report() {
     if (blocks_ == 0) return;
     if (!report_) throw ConfigError(fmt::format("{} begins after run {}", path_, *run_));
-    findings_.has_quality = true;
-    findings_.counts["quality report"] = 1;
+    findings_.mark_none();
+    findings_.file.counts["quality report"] = 1;
     for (const auto& [detid, apv] : *report_) {
       if (apv) {
         findings_.mark_strips(detid, *apv * strips_per_apv, strips_per_apv);
@@ -171,13 +143,9 @@ class TextDump {
   Role role_;
   std::optional<std::uint32_t> run_;
   Findings& findings_;
-  BareTable bare_;
   CablingLines cabling_;
 
   bool is_dump_ = false;
-  bool has_keywords_ = false;
-  bool is_table_ = false;
-  bool has_bare_detids_ = false;
   /// The quantity that the logger has named, and that of the last heading.
   Role named_ = Role::by_content;
   Role listed_ = Role::by_content;

@@ -29,10 +29,18 @@ void read_strip(Values values, Findings& findings) {
   if (values[6] != 0) findings.mark_strips(detid, strip, 1);
 }
 
+/// The tree has the pixel detector too, as subdetectors 1 and 2.
+void read_apv(Values values, Findings& findings) {
+  if (values[2] < 3 || values[2] > 6) return;
+  findings.set_gain(Findings::Gain::g1, whole(values[0]), whole(values[1]), static_cast<float>(values[3]));
+  findings.set_gain(Findings::Gain::g2, whole(values[0]), whole(values[1]), static_cast<float>(values[4]));
+}
+
 }  // namespace
 
 void read_tree(const std::string& path, Findings& findings) {
-  const auto tree = root_io(path).open_tree(path, {"treeDump/StripDBTree", "StripDBTree", "readoutMap"});
+  const auto tree = root_io(path).open_tree(
+      path, {"treeDump/StripDBTree", "StripDBTree", "SiStripCalib/APVGain", "APVGain", "readoutMap"});
   tree->require_whole_file();
   std::uint64_t entry = 0;
   const auto place = [&] { return fmt::format("{}: entry {}", path, entry); };
@@ -40,6 +48,11 @@ void read_tree(const std::string& path, Findings& findings) {
     if (tree->name() == "readoutMap") {
       tree->scan({"fedId", "fedCh", "detid", "lldChannel"}, [&](Values values) {
         findings.connect_laser(whole(values[0]), whole(values[1]), whole(values[2]), whole(values[3]), place());
+        ++entry;
+      });
+    } else if (tree->name().ends_with("APVGain")) {
+      tree->scan({"DetId", "APVId", "SubDet", "PrevGainTick", "Gain"}, [&](Values values) {
+        read_apv(values, findings);
         ++entry;
       });
     } else {

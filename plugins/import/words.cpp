@@ -9,23 +9,12 @@
 #include "support/text.hpp"
 
 namespace stripunpack::dumps {
-namespace {
-
-std::optional<float> parse_real(std::string_view word) {
-  float value = 0;
-  const auto [stop, error] = std::from_chars(word.begin(), word.end(), value);
-  return error == std::errc{} && stop == word.end() ? std::optional(value) : std::nullopt;
-}
-
-}  // namespace
 
 Words Words::split(std::vector<std::string>& fields, std::vector<std::string_view>& words) {
   const auto separates = [](char letter) { return letter == '/' || letter == ':' || letter == '=' || letter == ' '; };
   words.clear();
   for (std::string& field : fields) {
     field = lower_case(field);
-    // Text that was copied from a web page has no-break spaces.
-    for (std::size_t at = 0; (at = field.find("\u00A0", at)) != std::string::npos;) field[at] = field[at + 1] = ' ';
     for (auto begin = field.begin(); (begin = std::find_if_not(begin, field.end(), separates)) != field.end();) {
       const auto end = std::find_if(begin, field.end(), separates);
       words.emplace_back(std::exchange(begin, end), end);
@@ -46,8 +35,6 @@ void Words::refuse(std::size_t i, std::string_view what, std::string_view expect
 
 bool Words::is_integer(std::size_t i) const { return parse_integer((*this)[i]).has_value(); }
 
-bool Words::is_real(std::size_t i) const { return parse_real((*this)[i]).has_value(); }
-
 std::int64_t Words::integer(std::size_t i, std::string_view what) const {
   const auto value = parse_integer((*this)[i]);
   if (!value) refuse(i, what, "a whole number");
@@ -61,16 +48,14 @@ std::int64_t Words::hexadecimal(std::size_t i, std::string_view what) const {
   return *value;
 }
 
-float Words::real(std::size_t i, std::string_view what) const {
-  const auto value = parse_real((*this)[i]);
-  if (!value) refuse(i, what, "a number");
-  return *value;
-}
-
 float Words::last_real(std::size_t i, std::string_view what) const {
   if (size() > i + 1)
     throw WrongValue(fmt::format("'{}' follows the {}; decimals need a point, not a comma", words_[i + 1], what));
-  return real(i, what);
+  float value = 0;
+  const std::string_view word = (*this)[i];
+  const auto [stop, error] = std::from_chars(word.begin(), word.end(), value);
+  if (error != std::errc{} || stop != word.end()) refuse(i, what, "a number");
+  return value;
 }
 
 }  // namespace stripunpack::dumps

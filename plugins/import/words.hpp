@@ -24,13 +24,11 @@ class Words {
   std::optional<Words> after(std::initializer_list<std::string_view> keywords) const;
 
   bool is_integer(std::size_t i) const;
-  bool is_real(std::size_t i) const;
   std::int64_t integer(std::size_t i, std::string_view what) const;
   /// With or without `0x`.
   std::int64_t hexadecimal(std::size_t i, std::string_view what) const;
   /// The word must end the line, so that a decimal comma does not cut a number short.
   float last_real(std::size_t i, std::string_view what) const;
-  float real(std::size_t i, std::string_view what) const;
 
  private:
   explicit Words(std::span<const std::string_view> words) : words_(words) {}

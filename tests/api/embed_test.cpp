@@ -116,6 +116,17 @@ TEST_P(Embedding, AnEventThatRunsOutOfMemoryFailsAlone) {
   }
 }
 
+TEST_P(Embedding, ConditionsThatCannotBeMeantAreRefusedButADeadRegionIsNot) {
+  const api::Context context = open_context();
+  EXPECT_THAT([&] { host_conditions(context, 0); }, fails_with<FileError>("the noise is 0"));
+  const std::vector<api::Tables::Connection> connections{{50, 0, 1, 0}, {51, 0, 2, 0}, {52, 0, 3, 0}};
+  std::vector<float> gain{0, 0, 1, 1, 1, 1};
+  EXPECT_NO_THROW(api::Conditions(context, {.connections = connections, .gain = gain}).only({.feds = {50}}));
+  std::ranges::fill(gain, 640.0F);
+  const api::Tables ticks{.connections = connections, .gain = gain};
+  EXPECT_THAT([&] { return api::Conditions(context, ticks); }, fails_with<FileError>("the median gain is 640"));
+}
+
 TEST_P(Embedding, EveryFailureReachesTheCallbackAndSparesTheNextCall) {
   const api::Context context = open_context();
   api::Processor processor(context, trigger_chain);

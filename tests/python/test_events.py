@@ -1,6 +1,7 @@
 """Opening files, and unpacking and clustering without a pipeline."""
 
 import gc
+import struct
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
@@ -125,7 +126,9 @@ def test_threads_share_conditions(su, event, conditions):
 
 
 def test_errors_are_exceptions(su, event, conditions, tmp_path):
+    (tmp_path / "no-noise.bin").write_bytes(struct.pack("<HxxI1028x256f256x", 50, 369120277, *[1] * 256))
     for error, message, call in [
+        (su.FileError, "the noise is 0", lambda: su.Conditions(tmp_path / "no-noise.bin")),
         (su.FileError, "missing.raw", lambda: su.open(tmp_path / "missing.raw")),
         (OSError, "missing.h5", lambda: su.Conditions(tmp_path / "missing.h5")),
         (su.ConfigError, "max_holes", lambda: su.cluster(event, conditions, max_hole=1)),

@@ -168,7 +168,66 @@ def test_every_form_of_gain(run_import):
     assert run_import("--g1", ticks)["gain"] == by_row(lambda _, apv: np.float32(600 + 10 * apv) / 640, 2)
 
 
-@pytest.mark.parametrize("title", ["Ticks, 2024/06/01", "Exported 2024-06-01 12:30", "# detid strip flag, counted"])
+def table(heading, rows, separator):
+    """With the columns in reverse order, and further ones on both sides."""
+    note = "checked" if separator == " " else "checked by eye"
+    rows = [["note", *heading[::-1], "run"], *([note, *row[::-1], 381594] for row in rows)]
+    return "".join(separator.join(map(str, row)) + "\n" for row in rows)
+
+
+@pytest.mark.parametrize("separator", [" ", "\t", ",", ";"])
+def test_tables_are_read_by_their_headings(run_import, separator):
+    def text(value):
+        return f"{value:.9e}".replace(".", "," if separator == ";" else ".")
+
+    def by_channel(value, prefix):
+        rows = [[f, c, *map(text, row)] for (f, c, *_), row in zip(CABLING, by_row(value), strict=True)]
+        return table(["FED", "Channel", *(f"{prefix}{strip}" for strip in range(256))], rows, separator)
+
+    def by_index(heading, value, keys):
+        return table(heading, [[*key, text(value(*key))] for key in keys], separator)
+
+    gains = [[d, *(text(g2(d, apv)) for apv in range(6))] for d in (BIG, SMALL)]
+    for parts in [
+        [
+            *("--noise", by_channel(noise, "n"), "--pedestals", by_channel(pedestal, "")),
+            *("--g2", table(["detid", *(f"g{apv}" for apv in range(6))], gains, separator)),
+            *("--bad", table(["detid", "strip"], [[BIG, 301], [SMALL, 301]], separator)),
+        ],
+        [
+            *("--noise", by_index(["det_id", "strip", "noise(ADC)"], noise, STRIPS)),
+            by_index(["detid", "strip", "pedestal"], pedestal, STRIPS),
+            *("--g2", by_index(["DetId", "APVId", "Gain"], g2, APVS)),
+            *("--bad", table(["detId", "istrip", "isBad"], [[*key, key[1] == 300] for key in STRIPS], separator)),
+        ],
+    ]:
+        tables = run_import(*parts, "--g1", by_index(["detid", "apv", "g1"], g1, APVS))
+        assert (tables["noise"], tables["pedestal"]) == (NOISE, by_row(pedestal))
+        assert tables["gain"] == by_row(lambda *apv: g1(*apv) * g2(*apv), 2)
+        assert bad_strips(tables) == {(BIG, 300), (SMALL, 300)}
+
+
+def test_noise_takes_the_table_that_pedestals_takes(run_import):
+    rows = zip(CABLING, by_row(noise), strict=True)
+    text = "".join(f"{f} {c} {','.join(map(str, row))}\n" for (f, c, *_), row in rows)
+    assert run_import("--noise", text)["noise"] == NOISE
+    assert "is not a whole number" in run_import("--pedestals", text, status=3)
+
+
+def test_a_table_of_strips_as_pandas_writes_it(run_import):
+    rows = "".join(f"{i}\t{d}.0\t{s}.0\t{noise(d, s)}\n" for i, (d, s) in enumerate(STRIPS))
+    assert run_import("\tdetid\tstrip\tnoise\n" + rows)["noise"] == NOISE
+
+
+def test_conditions_that_cannot_be_meant_can_be_mended(run_import, tmp_path):
+    run_import("--noise", reader_log(noise))
+    with h5py.File((tmp_path / "out.h5").rename(tmp_path / "old.h5"), "a") as file:
+        file["noise"][:] = 0
+    assert "the noise is 0" in run_import("old.h5", status=3)
+    assert run_import("old.h5", "--noise", reader_log(noise))["noise"] == NOISE
+
+
+@pytest.mark.parametrize("title", ["Ticks, 2024/06/01", "Exported 2024-06-01 12:30", "# detid and more, as counted"])
 def test_a_title_above_bare_numbers_is_passed_over(run_import, title):
     tables = run_import("--g1", f"{title}\n{BIG} 0 320\n", "--bad", f"{title}\n{BIG} 1 0\n")
     assert (tables["gain"][2], bad_strips(tables)) == ([0.5, 1], {(BIG, 0)})
@@ -230,11 +289,21 @@ def test_a_conditions_file_can_be_added_to(run_import, tmp_path):
         (["--noise", f"detid {BIG} strip 1\n"], 3, "the value is missing"),
         (["--noise", "no numbers\n"], 3, "no cabling and no calibration has been found"),
         (["--bad", f"{BIG} 0 1\n"], 3, "counts them from 1"),
-        (["--bad", f"Defects\n{BIG} 1 1\nn/a 5 1\n"], 3, "line 3: the line begins with 'n'"),
-        (["--bad", f"detid,flag,strip\n{BIG},1,5\n"], 3, "the columns must be"),
+        (["--bad", f"Defects\n{BIG} 1 1\nn/a 5 1\n"], 3, "line 3: the detid 'n/a' is not a number"),
+        (["--bad", f"n/a 5 1\n{BIG} 1 1\n"], 3, "'n/a 5 1', is neither a title nor a row"),
+        (["--bad", f"detid,flag,place\n{BIG},1,5\n"], 3, "the heading has no column 'strip'"),
+        (["--g1", f"{BIG} 640 650 660 670 680 690\n"], 3, "the median G1 is 670"),
+        (["--g1", f"{BIG} 0 640 50 7\n"], 3, "needs 6 gains"),
+        (["--g1", f"detid,apv,height\n{BIG},0,640,5\n"], 3, "decimals need a point"),
+        (["--g2", f"{BIG} 0 640\n"], 3, "the median G2 is 640"),
+        (["--g2", f"detid,apv,g1\n{BIG},0,1\n"], 3, "the heading has no column 'gain'"),
+        (["--g2", f"{SMALL};1;1;0,95;1,02\n"], 3, "needs 4 gains"),
+        (["--pedestals", reader_log(noise)], 3, "as noise has"),
+        (["--noise", f"detid strip pedestal\n{BIG} 0 30\n"], 3, "stands for noise values, but it has 1 pedestals"),
+        (["--noise", f"50 0 {'200,' * 256}\n"], 3, "line 1: the noise 200 is outside"),
         (["--bad", f"detid,first,count\n{BIG},128,128\n"], 3, "a line for each bad strip"),
         (["--bad", f"# DetId apv bad\n{BIG} 1 1\n"], 3, "a line for each bad strip"),
-        (["--g1", f"detid,apv,gain\n{BIG},0,1.05\n"], 3, "none is above 1.05"),
+        (["--g1", f"{BIG},0,1.05\n"], 3, "the median G1 is 0.0016"),
         ([short_form(52, 0, SMALL + 4, 0)[:-4] + "\n"], 3, "the detid 0x1a006 is cut short"),
         (["--g1", f"{SMALL} 2 640\n"], 3, "has the APVs 0, 1, 4 and 5"),
         ([short_form(50, 0, SMALL, 0)], 3, f"but pair 2 of detid {BIG} at 0.txt: line 1"),
@@ -242,7 +311,7 @@ def test_a_conditions_file_can_be_added_to(run_import, tmp_path):
         ([short_form(50, 96, SMALL + 4, 0)], 3, "1.txt: line 1: channel 96 is outside"),
         ([long_form(*CABLING[0]).partition(" LldChan")[0]], 3, "lacks its DetId or its pairNumber"),
     ],
-    ids=range(19),
+    ids=range(29),
 )
 def test_bad_input_is_named_and_nothing_is_written(run_import, tmp_path, parts, status, message):
     assert message in run_import(*parts, status=status)
@@ -280,6 +349,37 @@ def test_the_tree_of_the_database(run_import, tmp_path):
     assert tables["gain"] == by_row(lambda *apv: g1(*apv) * g2(*apv), 2)
     assert bad_strips(tables) == {(BIG, 300), (SMALL, 300)}
     assert "missing" not in tables["report"]
+
+
+@pytest.mark.usefixtures("root")
+def test_the_gain_tree(run_import, tmp_path):
+    import uproot
+
+    apvs = [*APVS, (302055684, 15)]  # the last is a chip of the pixel detector
+    columns = {
+        "DetId": np.array([detid for detid, _ in apvs], "u4"),
+        "APVId": np.array([apv for _, apv in apvs], "u1"),
+        "SubDet": np.array([detid >> 25 & 7 for detid, _ in apvs], "u1"),
+        "Gain": np.array([g2(*apv) for apv in apvs], "f8"),
+        "PrevGainTick": np.array([g1(*apv) for apv in apvs], "f8"),
+    }
+    with uproot.recreate(tmp_path / "gains.root") as file:
+        file.mktree("SiStripCalib/APVGain", {name: values.dtype for name, values in columns.items()}).extend(columns)
+    assert run_import("gains.root")["gain"] == by_row(lambda *apv: g1(*apv) * g2(*apv), 2)
+    assert run_import("gains.root", "--g2", f"{BIG} 0 1\n")["gain"][2][0] == g1(BIG, 0)
+
+
+def test_the_shared_tick_marks_with_further_columns(run_import, shared):
+    folder = shared / "data/faults"
+    gains = run_import(folder / "ticks.cabling.txt", "--g1", folder / "ticks-extra-columns.csv", cabling=False)["gain"]
+    assert (np.min(gains), np.max(gains)) == pytest.approx((0.86, 1.29), abs=0.005)
+
+
+@pytest.mark.usefixtures("root")
+def test_the_shared_gain_tree(run_import, shared):
+    folder = shared / "data/faults"
+    tables = run_import(folder / "gains.cabling.txt", folder / "gains.root", cabling=False)
+    assert tables["gain"] == [[np.float32(1.1) * np.float32(0.9)] * 2]
 
 
 @pytest.mark.parametrize(("name", "channels"), [("fedkeys.txt.gz", 35523), ("readoutMap.root", 35319)])
