@@ -5,7 +5,7 @@
 
 #include "api/context.hpp"
 #include "dataformats/plausible_conditions.hpp"
-#include "plugins/conditions/read_conditions.hpp"
+#include "io/conditions/read_conditions.hpp"
 
 namespace stripunpack::api {
 namespace {

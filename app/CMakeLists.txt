@@ -4,7 +4,7 @@ add_executable(stripunpack
   run.cpp validate.cpp)
 target_compile_definitions(stripunpack PRIVATE STRIPUNPACK_VERSION="${PROJECT_VERSION}")
 target_link_libraries(stripunpack
-  PRIVATE stripunpack_benchmarks stripunpack_generate stripunpack_import stripunpack_io_raw stripunpack_monitor
+  PRIVATE stripunpack_benchmarks stripunpack_generate stripunpack_io_import stripunpack_io_raw stripunpack_monitor
     CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 get_property(plugins GLOBAL PROPERTY stripunpack_plugins)

@@ -2,10 +2,10 @@
 #include <limits>
 
 #include "app/commands.hpp"
-#include "plugins/conditions/describe_conditions.hpp"
-#include "plugins/conditions/hdf5_conditions.hpp"
-#include "plugins/conditions/read_conditions.hpp"
-#include "plugins/import/import.hpp"
+#include "io/conditions/describe_conditions.hpp"
+#include "io/conditions/hdf5_conditions.hpp"
+#include "io/conditions/read_conditions.hpp"
+#include "io/import/import.hpp"
 #include "support/output_file.hpp"
 
 namespace stripunpack {

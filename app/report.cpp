@@ -6,7 +6,7 @@
 #include "app/chain_flags.hpp"
 #include "app/commands.hpp"
 #include "app/job_flags.hpp"
-#include "plugins/conditions/read_conditions.hpp"
+#include "io/conditions/read_conditions.hpp"
 #include "plugins/monitor/outputs.hpp"
 #include "plugins/monitor/result_file.hpp"
 #include "support/text.hpp"

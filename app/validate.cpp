@@ -1,7 +1,7 @@
 #include "app/chain_flags.hpp"
 #include "app/commands.hpp"
 #include "app/job_flags.hpp"
-#include "plugins/conditions/read_conditions.hpp"
+#include "io/conditions/read_conditions.hpp"
 #include "support/log.hpp"
 
 namespace stripunpack {

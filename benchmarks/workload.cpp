@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "io/conditions/read_conditions.hpp"
 #include "io/raw/event_file.hpp"
-#include "plugins/conditions/read_conditions.hpp"
 #include "plugins/validate/compare.hpp"
 
 namespace stripunpack::bench {

@@ -1,2 +1,4 @@
 add_subdirectory(root)
 add_subdirectory(raw)
+add_subdirectory(conditions)
+add_subdirectory(import)

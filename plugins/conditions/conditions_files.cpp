@@ -4,10 +4,10 @@
 #include <mutex>
 #include <optional>
 
+#include "io/conditions/read_conditions.hpp"
+#include "io/conditions/text_conditions.hpp"
 #include "pipeline/plugin.hpp"
 #include "plugins/conditions/conditions_store.hpp"
-#include "plugins/conditions/read_conditions.hpp"
-#include "plugins/conditions/text_conditions.hpp"
 #include "support/input_file.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"

@@ -7,7 +7,7 @@
 #include <map>
 #include <system_error>
 
-#include "plugins/hdf5/lenient_driver.hpp"
+#include "io/hdf5/lenient_driver.hpp"
 #include "support/errors.hpp"
 
 namespace stripunpack {

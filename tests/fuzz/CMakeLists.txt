@@ -2,7 +2,7 @@
 add_library(stripunpack_fuzz_targets STATIC conditions.cpp event_files.cpp fed.cpp input.cpp)
 target_link_libraries(stripunpack_fuzz_targets
   PUBLIC stripunpack_core
-  PRIVATE stripunpack_cluster stripunpack_generate stripunpack_import stripunpack_io_raw stripunpack_validate
+  PRIVATE stripunpack_cluster stripunpack_generate stripunpack_io_import stripunpack_io_raw stripunpack_validate
     hwy::hwy ZLIB::ZLIB)
 
 if(STRIPUNPACK_FUZZ)

@@ -5,9 +5,9 @@
 
 #include <list>
 
-#include "plugins/conditions/text_conditions.hpp"
-#include "plugins/conditions/toy_conditions.hpp"
-#include "plugins/import/import.hpp"
+#include "io/conditions/text_conditions.hpp"
+#include "io/conditions/toy_conditions.hpp"
+#include "io/import/import.hpp"
 #include "support/errors.hpp"
 #include "tests/fuzz/targets.hpp"
 

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "plugins/import/findings.hpp"
+#include "io/import/findings.hpp"
 
 // Every failure is a `FileError` with the place, or a `ConfigError` that names the flag which the file needs.
 

@@ -1,4 +1,4 @@
-#include "plugins/import/findings.hpp"
+#include "io/import/findings.hpp"
 
 #include <fmt/core.h>
 

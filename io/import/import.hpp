@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "plugins/import/merge.hpp"
+#include "io/import/merge.hpp"
 
 namespace stripunpack::dumps {
 

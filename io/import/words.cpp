@@ -1,11 +1,11 @@
-#include "plugins/import/words.hpp"
+#include "io/import/words.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <charconv>
 
-#include "plugins/import/findings.hpp"
+#include "io/import/findings.hpp"
 #include "support/text.hpp"
 
 namespace stripunpack::dumps {

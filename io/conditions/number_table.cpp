@@ -1,4 +1,4 @@
-#include "plugins/conditions/number_table.hpp"
+#include "io/conditions/number_table.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "plugins/conditions/toy_conditions.hpp"
+#include "io/conditions/toy_conditions.hpp"
 
 #include <fmt/core.h>
 

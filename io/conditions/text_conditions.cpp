@@ -1,4 +1,4 @@
-#include "plugins/conditions/text_conditions.hpp"
+#include "io/conditions/text_conditions.hpp"
 
 #include <fmt/core.h>
 

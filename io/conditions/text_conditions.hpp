@@ -5,7 +5,7 @@
 #include <string>
 
 #include "dataformats/conditions_tables.hpp"
-#include "plugins/conditions/number_table.hpp"
+#include "io/conditions/number_table.hpp"
 
 namespace stripunpack {
 

@@ -1,4 +1,4 @@
-#include "plugins/import/merge.hpp"
+#include "io/import/merge.hpp"
 
 #include <fmt/format.h>
 

@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "plugins/import/findings.hpp"
-#include "plugins/import/words.hpp"
+#include "io/import/findings.hpp"
+#include "io/import/words.hpp"
 
 namespace stripunpack::dumps {
 

@@ -1,4 +1,4 @@
-#include "plugins/conditions/hdf5_conditions.hpp"
+#include "io/conditions/hdf5_conditions.hpp"
 
 #include <H5Cpp.h>
 #include <fmt/format.h>
@@ -9,7 +9,7 @@
 #include <limits>
 #include <system_error>
 
-#include "plugins/hdf5/lenient_driver.hpp"
+#include "io/hdf5/lenient_driver.hpp"
 #include "support/text.hpp"
 
 namespace stripunpack {

@@ -1,10 +1,10 @@
-#include "plugins/import/import.hpp"
+#include "io/import/import.hpp"
 
 #include <fmt/format.h>
 
 #include "dataformats/plausible_conditions.hpp"
-#include "plugins/conditions/read_conditions.hpp"
-#include "plugins/import/readers.hpp"
+#include "io/conditions/read_conditions.hpp"
+#include "io/import/readers.hpp"
 #include "support/input_file.hpp"
 #include "support/text.hpp"
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "dataformats/detid.hpp"
-#include "plugins/conditions/text_conditions.hpp"
-#include "plugins/import/readers.hpp"
+#include "io/conditions/text_conditions.hpp"
+#include "io/import/readers.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 

@@ -1,4 +1,4 @@
-#include "plugins/import/cabling_lines.hpp"
+#include "io/import/cabling_lines.hpp"
 
 #include <fmt/core.h>
 

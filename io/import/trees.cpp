@@ -2,8 +2,8 @@
 
 #include <cmath>
 
+#include "io/import/readers.hpp"
 #include "io/root/root_io.hpp"
-#include "plugins/import/readers.hpp"
 #include "support/errors.hpp"
 
 namespace stripunpack::dumps {

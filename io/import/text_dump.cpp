@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include "dataformats/detid.hpp"
-#include "plugins/import/cabling_lines.hpp"
-#include "plugins/import/readers.hpp"
+#include "io/import/cabling_lines.hpp"
+#include "io/import/readers.hpp"
 #include "support/errors.hpp"
 #include "support/text_table.hpp"
 

@@ -1,4 +1,4 @@
-#include "plugins/conditions/read_conditions.hpp"
+#include "io/conditions/read_conditions.hpp"
 
 #include <fmt/core.h>
 
@@ -6,9 +6,9 @@
 
 #include "dataformats/detid.hpp"
 #include "dataformats/plausible_conditions.hpp"
-#include "plugins/conditions/hdf5_conditions.hpp"
-#include "plugins/conditions/text_conditions.hpp"
-#include "plugins/conditions/toy_conditions.hpp"
+#include "io/conditions/hdf5_conditions.hpp"
+#include "io/conditions/text_conditions.hpp"
+#include "io/conditions/toy_conditions.hpp"
 #include "support/input_file.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "dataformats/conditions_tables.hpp"
-#include "plugins/import/findings.hpp"
+#include "io/import/findings.hpp"
 
 namespace stripunpack::dumps {
 

@@ -1,4 +1,4 @@
-#include "plugins/conditions/describe_conditions.hpp"
+#include "io/conditions/describe_conditions.hpp"
 
 #include <fmt/core.h>
 
