@@ -33,14 +33,14 @@ class ImportCommand final : public Command {
 
   ExitStatus run(Registry& /*registry*/) override {
     if (outputs_.size() != 1) throw ConfigError("give the file to write once, as -o FILE.h5");
-    std::vector<dumps::Input> inputs;
+    std::vector<dumps::FileToImport> inputs;
     for (std::size_t role = 0; role < files_.size(); ++role) {
       require_other_file(outputs_[0], files_[role], "an input");
       for (const std::string& path : files_[role]) inputs.push_back({path, static_cast<Role>(role)});
     }
     if (inputs.empty()) throw ConfigError("no file to import is given");
     PendingFile output(outputs_[0], OutputFormat::hdf5, force_);
-    const dumps::Merged merged = dumps::import_conditions(inputs, run_);
+    const dumps::MergedConditions merged = dumps::import_conditions(inputs, run_);
     write_hdf5_conditions(merged.tables, output);
     print(merged.coverage);
     return ExitStatus::done;

@@ -6,7 +6,7 @@
 
 namespace stripunpack {
 
-/// A summary for people, of tables that have passed `check_tables`.
+/// The summary that `conditions show` prints. The tables must have passed `check_tables`.
 std::string describe_conditions(const ConditionsTables& tables);
 
 }  // namespace stripunpack

@@ -109,9 +109,9 @@ class Hdf5Failure {
   Messages messages_;  ///< the innermost first
 };
 
-class Reader {
+class Hdf5ConditionsReader {
  public:
-  explicit Reader(const std::string& path) : path_(path), file_(path, H5F_ACC_RDONLY) {}
+  explicit Hdf5ConditionsReader(const std::string& path) : path_(path), file_(path, H5F_ACC_RDONLY) {}
 
   ConditionsTables read() const {
     check_format();
@@ -198,7 +198,7 @@ void write(H5::H5File& file, const char* name, const std::vector<T>& values, std
 ConditionsTables read_hdf5_conditions(const std::string& path) {
   Hdf5Failure failure;  // NOLINT(misc-const-correctness): the library writes to it
   try {
-    return Reader(path).read();
+    return Hdf5ConditionsReader(path).read();
   } catch (const H5::Exception&) {
     throw FileError(fmt::format("{}: {}", path, failure.cause()));
   }

@@ -39,7 +39,7 @@ const std::map<std::string, std::string, std::less<>>& plain_names() {
 
 bool is_known(const std::string& name) { return plain_names().contains(name); }
 
-/// Letter case, punctuation and a unit in brackets make no difference.
+/// The plain names of the cells of a heading. Letter case, punctuation and a unit in brackets make no difference.
 Row names_of(Row cells) {
   for (std::string& name : cells) {
     const std::size_t bracket = name.find_first_of("([");
@@ -60,7 +60,7 @@ std::optional<double> parse_number(std::string_view text) {
   return error == std::errc{} && stop == text.end() ? std::optional(value) : std::nullopt;
 }
 
-/// It may be mistyped further on. Dates and times, which titles have, do not count.
+/// Whether a field is a number, perhaps a mistyped one. Dates and times, which titles have, do not count.
 bool begins_like_number(const std::string& field) {
   static const std::regex date_or_time(R"(\d{1,4}[-/.]\d\d?[-/.]\d|\d\d?:\d\d)");
   return !field.empty() && field[0] >= '0' && field[0] <= '9' &&
@@ -69,7 +69,7 @@ bool begins_like_number(const std::string& field) {
 
 bool is_detid(std::string_view field) { return is_strip_detid(parse_integer(field).value_or(0)); }
 
-/// Lenient, so that a first row with a mistake is refused and not passed over as a title.
+/// Whether a line is the first row. The test is loose, so that a mistyped row is refused and not taken for a title.
 bool is_data(const Row& fields) {
   if (is_detid(fields[0]) || (fields.size() >= 2 && parse_number(fields[0]) && parse_number(fields[1]))) return true;
   const auto numbers = std::ranges::count_if(fields, begins_like_number);

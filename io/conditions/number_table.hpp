@@ -56,7 +56,7 @@ class NumberTable {
   TextTable text_;
   Row row_;
   Row heading_;
-  /// The one that the heading uses; a space if that may be any.
+  /// The separator of the heading. A space means that rows may use any.
   char separator_ = ' ';
   std::size_t first_indent_ = 0;
   std::size_t widest_ = 0;

@@ -10,7 +10,7 @@
 namespace stripunpack {
 namespace {
 
-struct Record {
+struct ToyRecord {
   std::uint16_t fed;
   std::uint32_t detid;
   std::uint8_t channel;
@@ -19,9 +19,9 @@ struct Record {
   std::array<float, strips_per_channel> gain;
   std::array<std::uint8_t, strips_per_channel> bad;
 };
-static_assert(sizeof(Record) == 2316 && offsetof(Record, pair) == 10 && offsetof(Record, bad) == 2060);
+static_assert(sizeof(ToyRecord) == 2316 && offsetof(ToyRecord, pair) == 10 && offsetof(ToyRecord, bad) == 2060);
 
-void append(const Record& record, ConditionsTables& tables) {
+void append(const ToyRecord& record, ConditionsTables& tables) {
   tables.connections.push_back({record.fed, record.channel, record.detid, record.pair});
   tables.noise.insert(tables.noise.end(), record.noise.begin(), record.noise.end());
   tables.bad.insert(tables.bad.end(), record.bad.begin(), record.bad.end());
@@ -39,14 +39,14 @@ void append(const Record& record, ConditionsTables& tables) {
 }  // namespace
 
 ConditionsTables read_toy_conditions(const InputFile& file) {
-  const std::uint64_t count = file.size() / sizeof(Record);
-  if (file.size() % sizeof(Record) != 0) {
-    file.fail(
-        count * sizeof(Record),
-        fmt::format("record {} is cut short; conditions in the toy layout have {} bytes each", count, sizeof(Record)));
+  const std::uint64_t count = file.size() / sizeof(ToyRecord);
+  if (file.size() % sizeof(ToyRecord) != 0) {
+    file.fail(count * sizeof(ToyRecord),
+              fmt::format("record {} is cut short; conditions in the toy layout have {} bytes each", count,
+                          sizeof(ToyRecord)));
   }
   if (count > input_count) {
-    file.fail(input_count * sizeof(Record),
+    file.fail(input_count * sizeof(ToyRecord),
               fmt::format("{} records are more than the {} FED channels", count, input_count));
   }
   ConditionsTables tables{.origin = file.path(), .describe_row = [path = file.path()](std::size_t row) {
@@ -55,12 +55,12 @@ ConditionsTables read_toy_conditions(const InputFile& file) {
   tables.noise.reserve(count * strips_per_channel);
   tables.bad.reserve(count * strips_per_channel);
   constexpr std::uint64_t records_per_read = 128;
-  std::vector<Record> records;
+  std::vector<ToyRecord> records;
   for (std::uint64_t first = 0; first < count; first += records_per_read) {
     records.resize(std::min(records_per_read, count - first));
-    file.read(first * sizeof(Record),
-              {reinterpret_cast<std::uint8_t*>(records.data()), records.size() * sizeof(Record)});
-    for (const Record& record : records) append(record, tables);
+    file.read(first * sizeof(ToyRecord),
+              {reinterpret_cast<std::uint8_t*>(records.data()), records.size() * sizeof(ToyRecord)});
+    for (const ToyRecord& record : records) append(record, tables);
   }
   return tables;
 }

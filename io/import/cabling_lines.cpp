@@ -17,12 +17,12 @@ Words value_after(const Words& line, std::initializer_list<std::string_view> key
   throw WrongValue(fmt::format("the connection has no {}", *std::rbegin(keywords)));
 }
 
-/// From crate, slot, FED, unit, input and channel.
+/// Takes the FED and the channel from the numbers of crate, slot, FED, unit, input and channel.
 Connection fed_end(const Words& numbers) {
   return {numbers.integer(2, "FED"), numbers.integer(5, "channel"), not_yet_read, 0};
 }
 
-/// From the DCU id and the detid. That ends its line, so only its digits tell whether the file is cut there.
+/// Takes the detid that follows the DCU id. It ends its line, so too few digits mean that the file was cut there.
 std::int64_t last_detid(const Words& ids) {
   const std::int64_t detid = ids.hexadecimal(1, "detid");
   if (detid != 0 && detid != unset32 && !is_strip_detid(detid) && ids[1].size() < std::string_view("0x12345678").size())
@@ -73,7 +73,7 @@ void CablingLines::read_fed_key(const Words& line, const Words& key) {
   const std::int64_t address = value_after(line, {"apv"}).integer(0, "APV address");
   if (address < first_address || address > first_address + 5)
     throw WrongValue(fmt::format("the APV address {} is outside 32..37", address));
-  // Units and inputs count against the order of the payload.
+  // Units and inputs are numbered in the reverse order of the channels.
   const std::int64_t channel = channels_per_fed - ((channels_per_unit * (unit - 1)) + input);
   findings_.connect_laser(number >> 10, channel, key.integer(2, "detid"), ((address - first_address) / 2) + 1,
                           place_());

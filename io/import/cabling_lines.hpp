@@ -16,7 +16,7 @@ class CablingLines {
   CablingLines(Findings& findings, std::function<std::string()> place)
       : findings_(findings), place_(std::move(place)) {}
 
-  /// False if the line is none of these.
+  /// Returns false if the line is not part of a connection.
   bool read(const Words& line);
   /// Throws `WrongValue` if a connection of the long form has begun and not ended.
   void require_whole() const;
@@ -27,7 +27,7 @@ class CablingLines {
 
   Findings& findings_;
   std::function<std::string()> place_;
-  /// The long form has a connection on several lines.
+  /// The connection that is being read, as the long form spreads one over several lines.
   std::optional<Connection> begun_;
 };
 

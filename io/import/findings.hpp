@@ -14,10 +14,10 @@
 
 namespace stripunpack::dumps {
 
-/// A value that cannot be. Whoever reads the file adds its place to the message.
+/// Thrown for an invalid value. The reader of the file catches it, and adds the line or entry to the message.
 using WrongValue = std::invalid_argument;
 
-/// What the user says a file holds, where its lines do not.
+/// The flag that a file was given with, or `by_content` if it had none.
 enum class Role : std::uint8_t { by_content, noise, pedestals, g1, g2, bad };
 
 /// What is known of one module, by the strip and APV numbers within it.
@@ -56,11 +56,11 @@ class Findings {
   }
 
   void connect(const Connection& connection, const std::string& place);
-  /// For a source that gives the laser, 1 to 3, in place of the pair.
+  /// Adds a connection from a source that gives the laser, 1 to 3, in place of the pair.
   void connect_laser(std::int64_t fed, std::int64_t channel, std::int64_t detid, std::int64_t laser,
                      const std::string& place);
   void set_noise(std::int64_t detid, std::int64_t strip, float noise);
-  /// Takes the noise as CMSSW's clusterizer does, which can differ from the printed one in its last bit.
+  /// Restores the noise that CMSSW's clusterizer uses, which can differ from the printed one in its last bit.
   void set_printed_noise(std::int64_t detid, std::int64_t strip, float noise);
   void set_pedestal(std::int64_t detid, std::int64_t strip, float pedestal);
   /// `quantity` is `Role::noise`, which counts as printed, or `Role::pedestals`.
@@ -79,7 +79,7 @@ class Findings {
   std::map<std::uint32_t, ModuleValues> modules;
   /// Whether any file has spoken of bad strips, even to say that there are none.
   bool has_quality = false;
-  /// Of the file that is being read.
+  /// The tally of the file that is being read.
   FileTally file;
 
  private:
@@ -88,7 +88,7 @@ class Findings {
   std::map<std::pair<std::int64_t, std::int64_t>, std::size_t> row_of_channel_;
 };
 
-/// The APV pairs of a module, 2 or 3, which its place in the tracker decides.
+/// The number of APV pairs of a module, 2 or 3. It follows from its place in the tracker.
 std::int64_t pairs_of(std::uint32_t detid);
 
 }  // namespace stripunpack::dumps

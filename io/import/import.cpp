@@ -27,7 +27,7 @@ void add_row(const ConditionsTables& tables, std::size_t row, Findings& findings
   }
 }
 
-/// Any file that `--conditions` takes.
+/// Adds a file of any form that `--conditions` takes.
 void add_conditions(const std::string& path, Findings& findings) {
   const ConditionsTables tables = read_conditions_to_mend(path);
   check_tables(tables);
@@ -42,13 +42,13 @@ void add_conditions(const std::string& path, Findings& findings) {
   }
 }
 
-void add_file(const Input& input, std::optional<std::uint32_t> run, Findings& findings) {
+void add_file(const FileToImport& input, std::optional<std::uint32_t> run, Findings& findings) {
   const std::string& path = input.path;
   const InputFile file(path);
   const bool is_tree = file.starts_with({"root\0", 5});
   const bool is_text = !is_tree && !file.starts_with("\x89HDF") && !lower_case(path).ends_with(".bin");
   if (!is_text && input.role != Role::by_content)
-    throw ConfigError(path + " says itself what it holds; give it without a flag");
+    throw ConfigError(path + " is not text, and names its own contents; give it without a flag");
   if (is_tree) {
     read_tree(path, findings);
   } else if (!is_text || !(read_text_dump(path, input.role, run, findings) || read_table(path, input.role, findings))) {
@@ -63,7 +63,7 @@ std::string describe(const FileTally& tally) {
 }
 
 /// Refuses a file whose values cannot be what its flag, or the file itself, says they are.
-void check_tally(const Input& input, const FileTally& tally) {
+void check_tally(const FileToImport& input, const FileTally& tally) {
   static const std::map<Role, std::string_view> promised{{Role::noise, "noise values"},
                                                          {Role::pedestals, "pedestals"},
                                                          {Role::g1, "G1 values"},
@@ -83,16 +83,16 @@ void check_tally(const Input& input, const FileTally& tally) {
 
 }  // namespace
 
-Merged import_conditions(std::span<const Input> inputs, std::optional<std::uint32_t> run) {
+MergedConditions import_conditions(std::span<const FileToImport> inputs, std::optional<std::uint32_t> run) {
   Findings findings;
   std::string sources;
-  for (const Input& input : inputs) {
+  for (const FileToImport& input : inputs) {
     add_file(input, run, findings);
     const FileTally tally = std::exchange(findings.file, {});
     check_tally(input, tally);
     sources += fmt::format("{}: {}\n", input.path, describe(tally));
   }
-  Merged merged = merge(findings);
+  MergedConditions merged = merge(findings);
   merged.coverage.insert(0, sources);
   return merged;
 }

@@ -8,12 +8,12 @@
 
 namespace stripunpack::dumps {
 
-struct Input {
+struct FileToImport {
   std::string path;
   Role role;
 };
 
 /// Reads the files in order, and merges them. The coverage begins with what each file gave.
-Merged import_conditions(std::span<const Input> inputs, std::optional<std::uint32_t> run);
+MergedConditions import_conditions(std::span<const FileToImport> inputs, std::optional<std::uint32_t> run);
 
 }  // namespace stripunpack::dumps

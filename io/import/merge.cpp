@@ -53,7 +53,7 @@ class Merger {
     }
   }
 
-  Merged finish() && {
+  MergedConditions finish() && {
     if (noise_.is_empty()) {
       tables_.noise.clear();
     } else {
@@ -128,7 +128,7 @@ class Merger {
 
 }  // namespace
 
-Merged merge(const Findings& findings) {
+MergedConditions merge(const Findings& findings) {
   if (findings.connections.empty())
     throw ConfigError("none of the files has a cabling, without which no value can be placed");
   check_connections(findings.connections, [&](std::size_t row) { return findings.places[row]; });

@@ -7,13 +7,13 @@
 
 namespace stripunpack::dumps {
 
-struct Merged {
+struct MergedConditions {
   ConditionsTables tables;
-  /// For people: how much of the cabled detector has each quantity, and what stands in for the rest.
+  /// A report of how much of the cabled detector has each quantity, and what is used where it is missing.
   std::string coverage;
 };
 
 /// Lays the values of the modules out by the cabling, in the order of FED and channel. The tables are checked.
-Merged merge(const Findings& findings);
+MergedConditions merge(const Findings& findings);
 
 }  // namespace stripunpack::dumps

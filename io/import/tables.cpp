@@ -29,7 +29,7 @@ void for_each_row(NumberTable& table, const std::string& index, const std::strin
   }
 }
 
-/// A row for each strip, or for each FED channel.
+/// Reads noise or pedestals from a table with a row for each strip, or for each FED channel.
 void read_strip_values(NumberTable& table, Role role, Findings& findings) {
   const std::string quantity = role == Role::noise ? "noise" : "pedestal";
   if (table.size() < strips_per_channel && (table.has("detid") || (!table.has("fed") && table.size() <= 4))) {
@@ -43,7 +43,7 @@ void read_strip_values(NumberTable& table, Role role, Findings& findings) {
   }
 }
 
-/// A row for each module, with the gains of its 4 or 6 APVs.
+/// Reads a row for each module, with the gains of its 4 or 6 APVs.
 void read_module_gains(NumberTable& table, Findings::Gain kind, Findings& findings) {
   auto gains = table.numbered_columns(4, 'g');
   const bool is_by_place = gains.empty();

@@ -108,7 +108,8 @@ class TextDump {
     if (is_in_force_) report_.emplace();
   }
 
-  /// Flags for the module, its three fibres and their six APVs, with `x` for the middle ones of a small module.
+  /// The line has flags for the module, its three fibres and their six APVs, with `x` for the middle ones of a small
+  /// module.
   void read_report_line(std::int64_t detid, const Words& line) {
     if (line.size() != 11) throw WrongValue("a module's line has its detid and 10 flags");
     if (line.integer(1, "flag") != 0) {
@@ -146,14 +147,14 @@ class TextDump {
   CablingLines cabling_;
 
   bool is_dump_ = false;
-  /// The quantity that the logger has named, and that of the last heading.
+  /// The quantity that the last `%MSG` line has named, and the one that the last heading has.
   Role named_ = Role::by_content;
   Role listed_ = Role::by_content;
   std::int64_t listed_detid_ = 0;
 
   std::size_t blocks_ = 0;
   bool is_in_force_ = false;
-  /// The detids in the block that is in force, each with a bad APV, or with none if it is bad as a whole.
+  /// The bad parts in the block for the wanted run: a detid and its APV, or no APV if the whole module is bad.
   std::optional<std::vector<std::pair<std::int64_t, std::optional<std::int64_t>>>> report_;
 };
 

@@ -18,14 +18,14 @@ class Words {
   static Words split(std::vector<std::string>& fields, std::vector<std::string_view>& words);
 
   std::size_t size() const { return words_.size(); }
-  /// Empty past the end.
+  /// The word at `i`, or an empty one past the end.
   std::string_view operator[](std::size_t i) const { return i < size() ? words_[i] : std::string_view(); }
-  /// What follows the first run of these words.
+  /// The words that follow `keywords`, if the line has those in a row.
   std::optional<Words> after(std::initializer_list<std::string_view> keywords) const;
 
   bool is_integer(std::size_t i) const;
   std::int64_t integer(std::size_t i, std::string_view what) const;
-  /// With or without `0x`.
+  /// The word may begin with `0x`.
   std::int64_t hexadecimal(std::size_t i, std::string_view what) const;
   /// The word must end the line, so that a decimal comma does not cut a number short.
   float last_real(std::size_t i, std::string_view what) const;

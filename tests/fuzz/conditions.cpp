@@ -29,7 +29,7 @@ ConditionsTables take_dumps(Input& input) {
   constexpr int roles = static_cast<int>(dumps::Role::bad) + 1;
   const std::uint32_t run = input.byte() % 16;
   std::list<MemoryFile> files;
-  std::vector<dumps::Input> inputs;
+  std::vector<dumps::FileToImport> inputs;
   while (!input.is_empty() && files.size() < most_files) {
     const auto role = static_cast<dumps::Role>(input.byte() % roles);
     const Bytes bytes = input.part();
