@@ -84,8 +84,8 @@ class Hdf5Failure {
         {{"temporarily unavailable", "another program has the file open for writing; close it there"},
          {"already open for write", "a program has the file open for writing, or has ended without closing it"},
          {"required filter", "the file is compressed in a way that our HDF5 library lacks; write it with gzip"},
-         {"version number",
-          "the file has a layout that is newer than our " H5_VERS_INFO "; write it without h5py's libver='latest'"},
+         {"version number", "the file has a layout that is newer than we can read with " H5_PACKAGE_STRING
+                            "; write it without h5py's libver='latest'"},
          {"truncated file", "the file is cut short"}}};
     for (const auto& [words, meaning] : causes) {
       for (const std::string& message : messages_) {

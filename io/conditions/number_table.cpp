@@ -155,7 +155,7 @@ void NumberTable::take_row(Row fields) {
   // Fields do not show an empty cell at the start of the line, or between tabs.
   const bool has_tab_run = text_.text().find("\t\t") != std::string::npos;
   // The rows of a table of gains are two cells shorter for small modules.
-  const bool is_short = size() < widest_ && !(size() + 2 == widest_ && is_detid(cell(0)) && !has("pair"));
+  const bool is_short = size() < widest_ && (size() + 2 != widest_ || !is_detid(cell(0)) || has("pair"));
   if (has_row() && (text_.indent() > first_indent_ || (has_tab_run && is_short))) fail("a cell is empty");
   widest_ = std::max(widest_, size());
 }

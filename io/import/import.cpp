@@ -57,9 +57,9 @@ void add_file(const FileToImport& input, std::optional<std::uint32_t> run, Findi
 }
 
 std::string describe(const FileTally& tally) {
-  std::vector<std::string> counts;
-  for (const auto& [what, count] : tally.counts) counts.push_back(fmt::format("{} {}", count, what));
-  return fmt::to_string(fmt::join(counts, ", "));
+  std::string text;
+  for (const auto& [what, count] : tally.counts) text += fmt::format("{}{} {}", text.empty() ? "" : ", ", count, what);
+  return text;
 }
 
 /// Refuses a file whose values cannot be what its flag, or the file itself, says they are.

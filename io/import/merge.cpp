@@ -17,11 +17,8 @@ class Coverage {
   /// Returns `is_known`.
   bool count(bool is_known, std::uint32_t detid) {
     ++all_;
-    if (is_known) {
-      ++known_;
-    } else {
-      lacking_.insert(detid);
-    }
+    if (is_known) ++known_;
+    if (!is_known) lacking_.insert(detid);
     return is_known;
   }
   bool is_empty() const { return known_ == 0; }
