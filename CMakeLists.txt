@@ -9,30 +9,12 @@ option(STRIPUNPACK_FUZZ "Build the libFuzzer program; needs clang" OFF)
 
 include(cmake/toolchain.cmake)
 include(cmake/dependencies.cmake)
-include(cmake/plugin.cmake)
+include(cmake/targets.cmake)
 
-# One shared core library, so that a process has its pools and types once.
-add_library(stripunpack_core SHARED)
-set_target_properties(stripunpack_core PROPERTIES OUTPUT_NAME stripunpack)
-target_include_directories(stripunpack_core PUBLIC ${PROJECT_SOURCE_DIR})
-target_compile_definitions(stripunpack_core PUBLIC STRIPUNPACK_WITH_CUDA=$<BOOL:${with_cuda}>)
-target_link_libraries(stripunpack_core
-  PUBLIC fmt::fmt Threads::Threads
-  PRIVATE spdlog::spdlog nlohmann_json::nlohmann_json yaml_cpp TBB::tbb ZLIB::ZLIB ${CMAKE_DL_LIBS})
-if(with_cuda)
-  target_link_libraries(stripunpack_core PUBLIC CUDA::cudart)
-endif()
-
-add_subdirectory(support)
-add_subdirectory(cuda_utils)
-add_subdirectory(dataformats)
-add_subdirectory(io)
-add_subdirectory(pipeline)
-add_subdirectory(plugins)
-add_subdirectory(benchmarks)
-add_subdirectory(app)
-add_subdirectory(api)
-add_subdirectory(python)
+# A folder uses only those before it. A target sees no header of a folder that it does not link to.
+foreach(folder support cuda_utils dataformats engine io pipeline plugins api benchmarks app python)
+  add_subdirectory(${folder})
+endforeach()
 include(cmake/install.cmake)
 if(STRIPUNPACK_TESTS)
   enable_testing()

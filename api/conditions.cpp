@@ -11,8 +11,9 @@ namespace stripunpack::api {
 namespace {
 
 std::shared_ptr<const Conditions::State> load(ConditionsTables tables, const Context::State& context) {
-  const DeviceScope scope(context.device);
-  return std::make_shared<const Conditions::State>(std::move(tables), context.device, context.context.make_stream());
+  const DeviceScope scope(context.context().device());
+  return std::make_shared<const Conditions::State>(std::move(tables), context.context().device(),
+                                                   context.context().make_stream());
 }
 
 ConditionsTables copy_of(const Tables& given) {

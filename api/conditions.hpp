@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "dataformats/conditions.hpp"
-#include "include/stripunpack/embed.hpp"
+#include "stripunpack/embed.hpp"
 
 namespace stripunpack {
 

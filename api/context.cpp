@@ -1,21 +1,9 @@
 #include "api/context.hpp"
 
-#include "api/cuda/host_streams.hpp"
-#include "pipeline/options.hpp"
+#include "api/cuda/host_stream.hpp"
+#include "api/settings.hpp"
 
 namespace stripunpack {
-namespace {
-
-std::shared_ptr<api::Context::State> open(Backend backend, const api::ContextOptions& given) {
-  ContextOptions options;
-  if (backend == Backend::cuda) options.device = given.device;
-  options.host_pool.limit = given.host_bytes.value_or(options.host_pool.limit);
-  options.device_pool.limit = given.device_bytes.value_or(options.device_pool.limit);
-  const DeviceScope scope(options.device);
-  return std::make_shared<api::Context::State>(backend, options);
-}
-
-}  // namespace
 
 DeviceScope::DeviceScope([[maybe_unused]] std::optional<int> device) {
   if constexpr (with_cuda) {
@@ -29,30 +17,19 @@ DeviceScope::~DeviceScope() {
   }
 }
 
-api::Context::State::State(Backend given, const stripunpack::ContextOptions& options)
-    : backend(given), device(options.device), context(options) {
-  if (device) watcher.emplace();
-}
-
-std::shared_ptr<const Cabling> api::Context::State::fed_order() {
-  const std::scoped_lock lock(mutex_);
-  if (!fed_order_) fed_order_ = Cabling::in_fed_order(context.make_stream());
-  return fed_order_;
-}
-
 api::Context::Context(const ContextOptions& options) {
-  Section section{.name = "options", .origin = "the context"};
-  section.set({.key = "backend", .values = {options.backend}, .origin = section.origin});
-  section.set({.key = "device", .values = {std::to_string(options.device)}, .origin = section.origin});
-  const std::optional<Backend> asked = Options::read(section).backend;
-  try {
-    state_ = open(asked.value_or(Backend::cuda), options);
-  } catch (const DeviceError&) {
-    if (asked) throw;
-    state_ = open(Backend::cpu, options);
-  }
+  const auto asked =
+      read_settings<std::optional<Backend>>("options", {{"backend", options.backend}},
+                                            [](Parameters& parameters, auto& backend) { parameters.backend(backend); });
+  if (options.device < 0) throw ConfigError("the number of a GPU cannot be negative");
+  // One thread fetches for all calls, and has no time to widen offsets.
+  stripunpack::ContextOptions own{.device = options.device, .narrows_offsets = false};
+  own.host_pool.limit = options.host_bytes.value_or(own.host_pool.limit);
+  own.device_pool.limit = options.device_bytes.value_or(own.device_pool.limit);
+  const DeviceScope scope(place_of(asked.value_or(Backend::cuda)) == Place::device ? own.device : std::nullopt);
+  state_ = std::make_shared<State>(asked, own);
 }
 
-std::string_view api::Context::backend() const { return name_of(state_->backend); }
+std::string_view api::Context::backend() const { return name_of(state_->backend()); }
 
 }  // namespace stripunpack

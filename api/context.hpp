@@ -1,14 +1,9 @@
 #pragma once
 
-#include <memory>
-#include <mutex>
 #include <optional>
 
-#include "cuda_utils/backend.hpp"
-#include "cuda_utils/context.hpp"
-#include "dataformats/cabling.hpp"
-#include "include/stripunpack/embed.hpp"
-#include "pipeline/stream_watcher.hpp"
+#include "engine/engine.hpp"
+#include "stripunpack/embed.hpp"
 
 namespace stripunpack {
 
@@ -24,20 +19,8 @@ class DeviceScope {
   std::optional<int> former_;
 };
 
-struct api::Context::State {
-  State(Backend given, const stripunpack::ContextOptions& options);
-
-  /// The cabling of calls without conditions, made when it is first needed.
-  std::shared_ptr<const Cabling> fed_order();
-
-  Backend backend;
-  std::optional<int> device;
-  stripunpack::Context context;
-  std::optional<StreamWatcher> watcher;  ///< with a GPU
-
- private:
-  std::mutex mutex_;
-  std::shared_ptr<const Cabling> fed_order_;
+struct api::Context::State : Engine {
+  using Engine::Engine;
 };
 
 }  // namespace stripunpack

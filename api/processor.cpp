@@ -1,41 +1,115 @@
 #include <condition_variable>
 #include <map>
 #include <mutex>
-#include <utility>
 
 #include "api/conditions.hpp"
-#include "api/staged_input.hpp"
+#include "api/context.hpp"
+#include "api/cuda/host_stream.hpp"
+#include "api/result.hpp"
+#include "api/settings.hpp"
+#include "api/staging.hpp"
+#include "engine/chains.hpp"
+#include "engine/executor.hpp"
+#include "plugins/cluster/module.hpp"
+#include "plugins/suppress/module.hpp"
+#include "plugins/unpack/module.hpp"
 
 namespace stripunpack::api {
+namespace {
 
-/// A call belongs to the caller's thread until it is watched, and then to the watcher's:
-///
-///     queue ─▶ (the stream reaches the mark) ⇄ fetch a step further ─▶ finish
-///
-/// A call that has failed waits for its mark too, so that nothing is freed, or handed back, that the GPU still reads.
+/// Stands where a pipeline has its source.
+struct CallerInput final : Component {
+  static constexpr Token<RawEvent> raw{0};
+  void start(Job& job) override { job.produces<RawEvent>(); }
+};
+
+std::vector<Member> make_members(const Steps& steps) {
+  Plugin known;
+  for (const auto describe : {describe_unpack, describe_suppress, describe_cluster}) describe(known);
+  const auto step = [](const std::optional<Settings>& given) {
+    return given ? ChainSteps::Step(to_settings(*given)) : std::nullopt;
+  };
+  std::vector<Member> members;
+  members.emplace_back(Section{"conditions"}, std::make_unique<ConditionsStore>());
+  members.emplace_back(Section{"source"}, std::make_unique<CallerInput>());
+  for (const Section& section :
+       build_chain({step(steps.unpack), step(steps.suppress), step(steps.cluster)}, "settings")) {
+    members.emplace_back(section, std::ranges::find(known.types, section.type, &ComponentType::name)->make());
+  }
+  return members;
+}
+
+/// Our stream or the host's, for as long as the processor or one of its results uses it.
+struct StreamLease {
+  StreamLease(const stripunpack::Context& context, std::optional<CudaStream> borrowed)
+      : device(context.device()), stream(context.make_stream()) {
+    if (borrowed && !device) throw ConfigError("a CUDA stream is given to a context that has no GPU");
+    if constexpr (with_cuda) {
+      if (device) stream = stream.with_timeline(std::make_shared<gpu::HostStream>(stream, borrowed));
+    }
+  }
+  StreamLease(const StreamLease&) = delete;
+  ~StreamLease() {
+    if constexpr (with_cuda) {
+      const DeviceScope scope(device);
+      if (device) static_cast<gpu::HostStream&>(*stream.timeline()).give_back();
+    }
+  }
+
+  std::optional<int> device;
+  Stream stream;
+};
+
+}  // namespace
+
+/// An executor for each stream that the host has named, of which one at a time has a call.
 class Processor::State {
  public:
-  State(std::shared_ptr<Context::State> context, const Steps& steps) : context_(std::move(context)), chain_(steps) {}
+  State(std::shared_ptr<Context::State> engine, const Steps& steps)
+      : engine_(std::move(engine)), sequence_(make_members(steps), {.engine = *engine_, .is_embedded = true}) {
+    for (const ProductEntry& product : sequence_.state.products) {
+      if (product.description == nullptr) continue;
+      products_.push_back(product);
+      all_fetched_.insert(product.index);
+    }
+  }
 
   ~State() {
     std::unique_lock lock(mutex_);
     finished_.wait(lock, [&] { return !is_busy_; });
   }
 
-  void acquire(HostEvents events, const Request& request, std::shared_ptr<const Conditions::State> conditions,
+  void acquire(HostEvents events, const Request& request, const std::shared_ptr<const Conditions::State>& conditions,
                Callback done) {
-    if (!begin()) {
-      done(std::make_exception_ptr(ConfigError("a processor takes one call at a time; wait for its callback")));
-      return;
+    if (std::unique_lock lock(mutex_); std::exchange(is_busy_, true)) {
+      lock.unlock();
+      return done(std::make_exception_ptr(ConfigError("a processor takes one call at a time; wait for its callback")));
     }
-    call_ = {.done = std::move(done), .conditions = std::move(conditions), .is_fetching = request.copy_to_host};
-    bool is_watched = false;
-    {
-      const DeviceScope scope(context_->device);
-      attempt([&] { queue(events, request); });
-      is_watched = call_.lane && context_->watcher && watch();
+    publish(nullptr, nullptr);  // the last result goes first, so that this call can use its memory
+    const DeviceScope scope(engine_->context().device());
+    Worker* worker = nullptr;
+    try {
+      worker = &workers_.try_emplace(request.stream, sequence_, request.stream).first->second;
+    } catch (...) {
+      return finish(std::current_exception(), done);
     }
-    if (!is_watched) finish();
+    Executor& executor = worker->executor;
+    executor.begin([&](Batch& batch) { load(batch, events, request.pinned, conditions); },
+                   request.copy_to_host ? all_fetched_ : sequence_.state.host_products);
+    std::shared_ptr<Result::State> result;
+    if (!executor.failure()) {
+      result = std::make_shared<Result::State>(executor.batch(), products_, place_of(engine_->backend()));
+      result->owner = worker->lease;
+    }
+    publish(executor.failure(), result);
+    // The host may destroy the processor, its buffers and its stream as soon as it is told, so all is let go first.
+    executor.complete([this, &executor, result = std::move(result), is_fetched = request.copy_to_host,
+                       done = std::move(done)]() mutable {
+      if (result && is_fetched && !executor.failure()) result->is_on_host = true;
+      result.reset();
+      executor.batch().clear();
+      finish(executor.failure(), done);
+    });
   }
 
   Result produce() {
@@ -46,115 +120,52 @@ class Processor::State {
   }
 
  private:
-  struct Call {
-    Callback done;
-    std::shared_ptr<const Conditions::State> conditions;
-    bool is_fetching = false;
-    std::shared_ptr<HostLane> lane;
-    std::optional<StagedInput> input;
-    std::shared_ptr<Products> products;
-    bool has_failed = false;
+  struct Worker {
+    Worker(const Sequence& sequence, std::optional<CudaStream> borrowed)
+        : lease(std::make_shared<StreamLease>(sequence.state.engine.context(), borrowed)),
+          executor(sequence, lease->stream, sequence.state.engine.watcher()) {}
+
+    std::shared_ptr<StreamLease> lease;
+    Executor executor;
   };
 
-  bool begin() {
-    const std::scoped_lock lock(mutex_);
-    if (std::exchange(is_busy_, true)) return false;
-    failure_ = nullptr;
-    result_ = nullptr;
-    return true;
-  }
-
-  /// Keeps the call's first failure.
-  template <class Step>
-  bool attempt(Step step) noexcept {
-    try {
-      step();
-      return true;
-    } catch (...) {
-      const std::scoped_lock lock(mutex_);
-      if (!std::exchange(call_.has_failed, true)) failure_ = std::current_exception();
-      result_ = nullptr;
-      return false;
-    }
-  }
-
-  void queue(HostEvents events, const Request& request) {
-    std::shared_ptr<HostLane>& lane = lanes_[request.stream];
-    if (!lane) lane = std::make_shared<HostLane>(*context_, chain_, request.stream);
-    call_.lane = lane;
-    const Stream& stream = lane->stream();
-    if (call_.conditions && call_.conditions->stream.pool(Place::host) != stream.pool(Place::host)) {
+  void load(Batch& batch, HostEvents events, bool pinned, const std::shared_ptr<const Conditions::State>& conditions) {
+    if (conditions && conditions->stream.pool(Place::host) != batch.stream().pool(Place::host)) {
       throw ConfigError("the conditions belong to another context than the processor");
     }
-    const stripunpack::Conditions* conditions = call_.conditions ? &call_.conditions->conditions : nullptr;
-    const auto cabling = conditions != nullptr ? conditions->cabling() : context_->fed_order();
+    if (conditions) batch.conditions = {conditions, &conditions->conditions};
+    const auto cabling = conditions ? conditions->conditions.cabling() : engine_->fed_order();
+    batch.put(CallerInput::raw, stage(events, cabling->host(), pinned, batch.stream()));
+    batch.events.resize(events.size());
+  }
 
-    call_.products = std::make_shared<Products>(stream, events.size());
-    Products& products = *call_.products;
-    products.owner = lane;
-    call_.input.emplace(events, cabling->host(), request.pinned, *lane);
-    lane->run(call_.input->raw(), cabling, conditions, products);
-    products.is_on_device = stream.has_gpu();
-    products.is_on_host = !stream.has_gpu();
-    if (call_.is_fetching) {
-      products.for_each_product([&](auto& product) { product.start_fetch(lane->for_held_memory()); });
-    }
+  void publish(const std::exception_ptr& failure, std::shared_ptr<Result::State> result) {
     const std::scoped_lock lock(mutex_);
-    result_ = call_.products;
+    failure_ = failure;
+    result_ = std::move(result);
   }
 
-  /// If this succeeds, the call is the watcher's.
-  bool watch() {
-    return attempt([&] {
-      context_->watcher->watch(call_.lane->mark(), [this](const std::exception_ptr& error) { resume(error); });
-    });
-  }
-
-  void resume(const std::exception_ptr& error) {
-    attempt([&] {
-      if (error) std::rethrow_exception(error);
-      if (call_.conditions) call_.lane->check(call_.conditions->conditions);
-    });
-    if (call_.is_fetching && !call_.has_failed && !fetch_further() && watch()) return;
-    finish();
-  }
-
-  /// Whether all has arrived.
-  bool fetch_further() {
-    bool has_arrived = true;
-    const bool is_queued = attempt([&] {
-      call_.products->for_each_product([&](auto& product) {
-        product.continue_fetch(call_.lane->for_held_memory());
-        has_arrived = has_arrived && product.is_on_host();
-      });
-    });
-    return call_.products->is_on_host = is_queued && has_arrived;
-  }
-
-  /// The host may destroy the processor, its buffers and its stream as soon as it is told, so all is let go first.
-  void finish() {
-    const Callback done = std::move(call_.done);
-    call_ = {};
-    std::exception_ptr failure;
+  void finish(std::exception_ptr failure, const Callback& done) {
+    if (failure) publish(failure, nullptr);
     {
       const std::scoped_lock lock(mutex_);
-      failure = failure_;
       is_busy_ = false;
       finished_.notify_all();
     }
-    done(failure);
+    done(std::move(failure));
   }
 
-  std::shared_ptr<Context::State> context_;
-  Chain chain_;
-  std::map<std::optional<CudaStream>, std::shared_ptr<HostLane>> lanes_;
-  Call call_;
+  std::shared_ptr<Context::State> engine_;
+  Sequence sequence_;
+  std::vector<ProductEntry> products_;
+  std::set<std::size_t> all_fetched_;
+  std::map<std::optional<CudaStream>, Worker> workers_;
 
   std::mutex mutex_;  ///< for the rest
   std::condition_variable finished_;
   bool is_busy_ = false;
   std::exception_ptr failure_;
-  std::shared_ptr<Products> result_;
+  std::shared_ptr<Result::State> result_;
 };
 
 Processor::Processor(const Context& context, const Steps& steps)

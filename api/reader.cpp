@@ -1,6 +1,6 @@
-#include "include/stripunpack/reader.hpp"
+#include "stripunpack/reader.hpp"
 
-#include "api/products.hpp"
+#include "api/result.hpp"
 #include "api/settings.hpp"
 #include "io/raw/event_input.hpp"
 

@@ -1,27 +1,35 @@
+#include "api/result.hpp"
+
 #include <fmt/core.h>
 
-#include "api/products.hpp"
+#include "dataformats/clusters.hpp"
+#include "dataformats/digis.hpp"
+#include "dataformats/status.hpp"
 
 namespace stripunpack::api {
 namespace {
 
-template <class View>
-View view_of(Products& products, std::optional<Product<View>>& product, Memory memory, std::size_t event) {
-  if (!product) throw ConfigError(fmt::format("this result has no {}", View::name));
-  if (event >= products.events) {
-    throw ConfigError(fmt::format("event {} is wanted of a result that has {}", event, products.events));
-  }
-  if (memory == Memory::host ? !products.is_on_host : !products.is_on_device) {
+DescribedProduct* find(const Result::State& state, std::string_view name) {
+  const auto found = std::ranges::find_if(state.products, [&](const auto& product) { return product.first == name; });
+  return found == state.products.end() ? nullptr : found->second.get();
+}
+
+AnyView view_of(const Result::State& state, std::string_view name, Memory memory, std::size_t event) {
+  DescribedProduct* product = find(state, name);
+  if (product == nullptr) throw ConfigError(fmt::format("this result has no {}", name));
+  if (event >= state.events)
+    throw ConfigError(fmt::format("event {} is wanted of a result that has {}", event, state.events));
+  if (memory == Memory::host ? !state.is_on_host : !state.is_on_device) {
     throw ConfigError(memory == Memory::host
                           ? "this result is not on the host; ask for copy_to_host, and wait for the callback"
                           : "this result is not on the device");
   }
-  return (memory == Memory::host ? product->host() : product->device(products.stream)).single(event);
+  return product->view(memory == Memory::host ? Place::host : Place::device, state.stream);
 }
 
-Layout layout_of(const CablingView& cabling) {
-  return {cabling.shape.rows, cabling.shape.modules, cabling.input.data(), cabling.detid.data(),
-          cabling.module_offsets.data()};
+template <class View>
+View typed_view(const Result::State& state, Memory memory, std::size_t event) {
+  return std::any_cast<View>(view_of(state, View::description().name, memory, event).typed).single(event);
 }
 
 template <class Code>
@@ -36,34 +44,68 @@ std::string_view reason_name(std::uint8_t reason) {
   return reason < reason_count ? name_of(static_cast<Reason>(reason)) : "";
 }
 
+Result::State::State(const Batch& batch, std::span<const ProductEntry> entries, Place place)
+    : stream(batch.stream()),
+      events(batch.events.size()),
+      is_on_host(place == Place::host),
+      is_on_device(place == Place::device) {
+  for (const ProductEntry& entry : entries) {
+    const std::string name = find(*this, entry.description->name) == nullptr ? entry.description->name : entry.producer;
+    products.emplace_back(name, batch.share(entry.index));
+    if (is_on_device) products.back().second->view(place, stream);
+  }
+}
+
+std::vector<std::string> Result::products() const {
+  std::vector<std::string> names;
+  for (const auto& [name, product] : state_->products) names.push_back(name);
+  return names;
+}
+
+std::vector<ProductColumn> Result::columns(std::string_view product, Memory memory, std::size_t event) const {
+  const AnyView view = view_of(*state_, product, memory, event);
+  std::vector<ProductColumn> columns;
+  for (const Level& level : view.levels) {
+    const std::optional<std::uint32_t> rows = view.rows_per_event(level);
+    for (const AnyColumn& column : level.columns()) {
+      const void* data =
+          std::visit([&](const auto* all) -> const void* { return all + (event * rows.value_or(0)); }, column.data);
+      columns.push_back({column.name, column.row, column.meaning, column.value_bytes(), column.is_offsets, data,
+                         rows ? *rows + (column.is_offsets ? 1 : 0) : column.size});
+    }
+  }
+  return columns;
+}
+
 std::size_t Result::events() const { return state_->events; }
 CudaStream Result::stream() const { return state_->stream.handle(); }
-bool Result::has_digis() const { return state_->digis.has_value(); }
-bool Result::has_clusters() const { return state_->clusters.has_value(); }
-bool Result::has_status() const { return state_->status.has_value(); }
+bool Result::has_digis() const { return find(*state_, "digis") != nullptr; }
+bool Result::has_clusters() const { return find(*state_, "clusters") != nullptr; }
+bool Result::has_status() const { return find(*state_, "status") != nullptr; }
 
 Digis Result::digis(Memory memory, std::size_t event) const {
-  const DigisView view = view_of(*state_, state_->digis, memory, event);
-  return {layout_of(view.cabling), view.offsets.data(), codes_of(view.kind), view.strip.data(), view.adc.data()};
+  const auto view = typed_view<DigisView>(*state_, memory, event);
+  return {to_api(view.cabling), view.offsets.data(), codes_of(view.kind), view.strip.data(), view.adc.data()};
 }
 
 Clusters Result::clusters(Memory memory, std::size_t event) const {
-  const ClustersView view = view_of(*state_, state_->clusters, memory, event);
-  return {layout_of(view.cabling), view.module_offsets.data(), view.first_strip.data(), view.amplitude_offsets.data(),
+  const auto view = typed_view<ClustersView>(*state_, memory, event);
+  return {to_api(view.cabling), view.module_offsets.data(), view.first_strip.data(), view.amplitude_offsets.data(),
           view.amplitudes.data()};
 }
 
 Status Result::status(Memory memory, std::size_t event) const {
-  const StatusView view = view_of(*state_, state_->status, memory, event);
+  const auto view = typed_view<StatusView>(*state_, memory, event);
   return {codes_of(view.feds), codes_of(view.channels)};
 }
 
 Layout Result::layout() const {
-  return layout_of((state_->digis ? state_->digis->cabling() : state_->clusters->cabling())->host());
+  if (state_->products.empty()) throw ConfigError("this result has no products");
+  return to_api(state_->products.front().second->cabling().host());
 }
 
 std::vector<LostModule> Result::lost_modules(std::size_t event) const {
-  const StatusView status = view_of(*state_, state_->status, Memory::host, event);
+  const auto status = typed_view<StatusView>(*state_, Memory::host, event);
   std::vector<LostModule> lost;
   if (!status.cabling.in_module_order()) return lost;
   for (std::uint32_t row = 0; row < status.cabling.shape.rows; ++row) {

@@ -17,20 +17,25 @@ void ChainFlags::declare(CommandLine& line, Registry& registry) {
   line.collect(declared_["cluster"], given_, "Clustering", wiring);
 }
 
-Section& ChainFlags::add_module(Config& config, const std::string& name, const std::string& type) const {
-  Section& module = config.add_module(name, type);
+std::vector<Setting> ChainFlags::settings_of(const std::string& type) const {
+  std::vector<Setting> settings;
   for (const Parameter& parameter : declared_.at(type)) {
-    if (const Setting* setting = given_.find(parameter.name)) module.set(*setting);
+    if (const Setting* setting = given_.find(parameter.name)) settings.push_back(*setting);
   }
-  return module;
+  return settings;
 }
 
-Section& ChainFlags::add_cluster(Config& config, const std::string& name, const std::string& digis) const {
-  Section& module = add_module(config, name, "cluster");
-  if (!via_digis_) return module;
-  for (const Parameter& parameter : declared_.at("unpack")) module.erase(parameter.name);
-  module.set("input", digis);
-  return module;
+ChainSteps ChainFlags::to_clusters() const {
+  Section cluster{.settings = settings_of("cluster")};
+  if (!via_digis_) return {.cluster = cluster.settings};
+  for (const Parameter& parameter : declared_.at("unpack")) cluster.erase(parameter.name);
+  return {.unpack = settings_of("unpack"), .cluster = cluster.settings};
+}
+
+ChainSteps ChainFlags::to_digis() const {
+  Section unpack{.settings = settings_of("unpack")};
+  if (!via_digis_ && unpack.find("reader") == nullptr) unpack.set("reader", "cluster");
+  return {.unpack = unpack.settings};
 }
 
 void ChainFlags::warn_of_unused(const Config& config) const {

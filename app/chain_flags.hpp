@@ -5,11 +5,13 @@
 #include <vector>
 
 #include "app/command_line.hpp"
+#include "engine/chains.hpp"
+#include "pipeline/config.hpp"
 #include "pipeline/registry.hpp"
 
 namespace stripunpack {
 
-/// The flags for unpacking and clustering, and the modules that they describe.
+/// The flags for unpacking and clustering, and the chains that they describe.
 class ChainFlags {
  public:
   /// `via_digis` is the default of that flag.
@@ -17,11 +19,12 @@ class ChainFlags {
 
   void declare(CommandLine& line, Registry& registry);
 
-  /// Adds a module with the flags that its type has. The reference is valid until the next module is added.
-  Section& add_module(Config& config, const std::string& name, const std::string& type) const;
-  /// Adds a clusterizer. With `--via-digis` it reads the module `digis`, which the caller adds first.
-  Section& add_cluster(Config& config, const std::string& name, const std::string& digis) const;
-  bool via_digis() const { return via_digis_; }
+  /// The flags that a type of module has.
+  std::vector<Setting> settings_of(const std::string& type) const;
+  /// The chain to clusters, which `--via-digis` chooses.
+  ChainSteps to_clusters() const;
+  /// The chain to digis, with the reader of that chain.
+  ChainSteps to_digis() const;
 
   /// Logs the flags that no module has taken.
   void warn_of_unused(const Config& config) const;

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "pipeline/parameters.hpp"
+#include "engine/parameters.hpp"
 #include "support/errors.hpp"
 
 namespace CLI {

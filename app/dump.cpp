@@ -24,7 +24,8 @@ class DumpCommand final : public Command {
     if (std::ranges::count(kinds_, kind_) == 0)
       throw ConfigError(fmt::format("'{}' cannot be dumped; {}", kind_, suggest(kind_, kinds_)));
     Config config = replay_config(files_);
-    add_producers(config);
+    config.modules = build_chain(steps());
+    if (kind_ == "medians") config.modules.front().set("medians", "true");
     chain_.warn_of_unused(config);
 
     const std::string producer = config.modules.back().name;
@@ -39,15 +40,10 @@ class DumpCommand final : public Command {
 
  private:
   /// The last one makes what is printed.
-  void add_producers(Config& config) const {
-    if (kind_ != "clusters" || chain_.via_digis()) {
-      Section& unpack = chain_.add_module(config, "digis", "unpack");
-      if (kind_ == "medians") unpack.set("medians", "true");
-      if (kind_ == "suppressed" && !chain_.via_digis() && unpack.find("reader") == nullptr)
-        unpack.set("reader", "cluster");
-    }
-    if (kind_ == "clusters") chain_.add_cluster(config, "clusters", "digis");
-    if (kind_ == "suppressed") chain_.add_module(config, "suppressed", "suppress").set("input", "digis");
+  ChainSteps steps() const {
+    if (kind_ == "clusters") return chain_.to_clusters();
+    if (kind_ == "suppressed") return {.unpack = chain_.to_digis().unpack, .suppress = chain_.settings_of("suppress")};
+    return {.unpack = chain_.settings_of("unpack")};
   }
 
   const std::vector<std::string> kinds_{"digis",    "status",       "medians",    "suppressed",

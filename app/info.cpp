@@ -32,6 +32,20 @@ std::string describe_parameters(Registry& registry) {
   return text;
 }
 
+std::string describe_products() {
+  std::string text = "# Products\n\nThis is the output of `stripunpack info --products`.\n";
+  for (const Description* product : described_products()) {
+    text += fmt::format("\n## {}\n\n| Column | Type | For each | Meaning |\n|---|---|---|---|\n", product->name);
+    for (const Level& level : product->no_events.levels) {
+      for (const AnyColumn& column : level.columns()) {
+        text += fmt::format("| `{}` | uint{} | {}{} | {} |\n", column.name, 8 * column.value_bytes(), column.row,
+                            column.is_offsets ? ", and one more" : "", column.meaning);
+      }
+    }
+  }
+  return text;
+}
+
 std::string describe_kernels(Registry& registry) {
   constexpr auto row = "{:<20}{:>8}{:>11}{:>8}{:>10}{:>7}{:>11}\n";
   std::string text = fmt::format(row, "kernel", "threads", "registers", "shared", "constant", "local", "occupancy");
@@ -70,18 +84,20 @@ class InfoCommand final : public Command {
   void declare(CommandLine& line, Registry& /*registry*/) override {
     Parameters own;
     own.flag("parameters", only_parameters_, "print only the parameters of all types, as Markdown");
+    own.flag("products", only_products_, "print only the columns of all products, as Markdown");
     own.integer("device", device_, 0, 255, "the GPU to ask about");
     line.assign(own);
   }
 
   ExitStatus run(Registry& registry) override {
-    if (!only_parameters_) print(describe_build(registry, device_));
-    print(describe_parameters(registry));
+    if (!only_parameters_ && !only_products_) print(describe_build(registry, device_));
+    print(only_products_ ? describe_products() : describe_parameters(registry));
     return ExitStatus::done;
   }
 
  private:
   bool only_parameters_ = false;
+  bool only_products_ = false;
   int device_ = 0;
 };
 

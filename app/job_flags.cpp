@@ -70,7 +70,7 @@ ExitStatus JobFlags::run(Config config, Registry& registry, const std::function<
     return ExitStatus::done;
   }
 
-  const Summary summary = run_job(std::move(config), registry, [&](Pipeline& pipeline) {
+  const Summary summary = run_job(config, registry, [&](Pipeline& pipeline) {
     catch_signals();
     Summary ended = pipeline.run();
     if (on_success && ended.status == ExitStatus::done) on_success();

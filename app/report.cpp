@@ -75,11 +75,7 @@ class ReportCommand final : public Command {
   Config make_config() const {
     Config config = replay_config(files_);
     const bool clusters = !job_.conditions_file().empty() && !read_conditions(job_.conditions_file()).noise.empty();
-    if (!clusters || chain_.via_digis()) {
-      Section& unpack = chain_.add_module(config, "digis", "unpack");
-      if (!chain_.via_digis() && unpack.find("reader") == nullptr) unpack.set("reader", "cluster");
-    }
-    if (clusters) chain_.add_cluster(config, "clusters", "digis");
+    config.modules = build_chain(clusters ? chain_.to_clusters() : chain_.to_digis());
     config.modules.front().set("medians", "true");
     chain_.warn_of_unused(config);
 

@@ -18,13 +18,13 @@ class ValidateCommand final : public Command {
 
   ExitStatus run(Registry& registry) override {
     Config config = replay_config(files_);
-    add_comparison(config, "digis", [&](const std::string& prefix) {
-      chain_.add_module(config, prefix + "digis", "unpack").set("medians", "true");
-    });
-    if (has_noise()) {
-      add_comparison(config, "clusters", [&](const std::string& prefix) {
-        chain_.add_cluster(config, prefix + "clusters", prefix + "digis");
-      });
+    ChainSteps steps = has_noise() ? chain_.to_clusters() : ChainSteps{};
+    if (steps.cluster) steps.suppress = chain_.settings_of("suppress");
+    if (steps.unpack) {
+      add_comparisons(config, steps);
+    } else {
+      add_comparisons(config, {.unpack = chain_.settings_of("unpack"), .suppress = steps.suppress});
+      if (steps.cluster) add_comparisons(config, {.cluster = steps.cluster});
     }
     chain_.warn_of_unused(config);
     return job_.run(std::move(config), registry);
@@ -39,16 +39,21 @@ class ValidateCommand final : public Command {
     return false;
   }
 
-  /// `add(prefix)` adds a module named `prefix + name`.
-  template <class Add>
-  void add_comparison(Config& config, const std::string& name, Add add) const {
-    add("");
-    add("reference_");
-    config.modules.back().set("backend", "reference");
-    Section& check = config.add_module("validate_" + name, "validate");
-    check.settings = comparing_.settings;
-    check.set("input", name);
-    check.set("against", "reference_" + name);
+  /// Adds the chain twice, the second time on `reference`, and compares each module.
+  void add_comparisons(Config& config, const ChainSteps& steps) const {
+    for (const std::string prefix : {"", "reference_"}) {
+      for (Section& module : build_chain(steps, config.options.origin, prefix)) {
+        if (module.type == "unpack") module.set("medians", "true");
+        if (!prefix.empty()) module.set("backend", "reference");
+        config.modules.push_back(module);
+      }
+    }
+    for (const Section& module : build_chain(steps)) {
+      Section& check = config.add_module("validate_" + module.name, "validate");
+      check.settings = comparing_.settings;
+      check.set("input", module.name);
+      check.set("against", "reference_" + module.name);
+    }
   }
 
   std::vector<std::string> files_;

@@ -23,9 +23,9 @@ struct Case {
 std::vector<Case> all_cases(Workload& work, PipelineCases& pipelines) {
   using enum Case::Uses;
   return {
-      {"resident-unpack", gpu, [&] { return time_resident(work, Chain::unpack); }},
-      {"resident-cluster", gpu, [&] { return time_resident(work, Chain::trigger); }},
-      {"resident-offline-cluster", gpu, [&] { return time_resident(work, Chain::offline); }},
+      {"resident-unpack", gpu, [&] { return time_resident(work, TimedChain::unpack); }},
+      {"resident-cluster", gpu, [&] { return time_resident(work, TimedChain::trigger); }},
+      {"resident-offline-cluster", gpu, [&] { return time_resident(work, TimedChain::offline); }},
       {"pinned-cluster", bus, [&] { return pipelines.time({.from = From::pinned}); }},
       {"monitored-cluster", bus, [&] { return pipelines.time({.from = From::pinned, .monitored = true}); }},
       {"per-event-cluster", bus, [&] { return pipelines.time({.from = From::pinned, .event_by_event = true}); }},
@@ -34,11 +34,11 @@ std::vector<Case> all_cases(Workload& work, PipelineCases& pipelines) {
       {"file-cluster", bus, [&] { return pipelines.time({.from = From::file}); }},
       {"latency-cluster", gpu, [&] { return time_latency(work); }},
       {"baseline-unpack", bus, [&] { return pipelines.time({.from = From::pageable, .baseline = true}); }},
-      {"cpu-unpack", cpu, [&] { return time_on_host(work, Chain::unpack, Backend::cpu); }},
-      {"cpu-cluster", cpu, [&] { return time_on_host(work, Chain::trigger, Backend::cpu); }},
+      {"cpu-unpack", cpu, [&] { return time_on_host(work, TimedChain::unpack, Backend::cpu); }},
+      {"cpu-cluster", cpu, [&] { return time_on_host(work, TimedChain::trigger, Backend::cpu); }},
       {"parallel-cpu-cluster", cpu, [&] { return pipelines.time({.from = From::pinned, .backend = Backend::cpu}); }},
-      {"reference-unpack", cpu, [&] { return time_on_host(work, Chain::unpack, Backend::reference); }},
-      {"reference-cluster", cpu, [&] { return time_on_host(work, Chain::trigger, Backend::reference); }},
+      {"reference-unpack", cpu, [&] { return time_on_host(work, TimedChain::unpack, Backend::reference); }},
+      {"reference-cluster", cpu, [&] { return time_on_host(work, TimedChain::trigger, Backend::reference); }},
   };
 }
 
@@ -62,11 +62,11 @@ std::vector<Case> chosen_cases(std::vector<Case> cases, const std::string& words
 
 Results run(const Request& request, Registry& registry) {
   const Resources resources = open_resources(Options::read(request.options));
-  Workload work(request.file, request.conditions, resources.context);
+  Workload work(request.file, request.conditions, resources.engine->context());
   PipelineCases pipelines(work, request.options, registry);
   const std::vector<Case> cases = chosen_cases(all_cases(work, pipelines), request.cases);
 
-  Results results{.device = resources.context.device_name(),
+  Results results{.device = resources.engine->context().device_name(),
                   .file = request.file,
                   .distinct_events = work.events().size(),
                   .bytes_per_event = work.bytes_per_event(),
@@ -77,9 +77,9 @@ Results run(const Request& request, Registry& registry) {
   // The bandwidth drifts with the load of the host, so it is measured again beside each case that it is the limit of.
   std::vector<double> bandwidths;
   for (const Case& timed : cases) {
-    if (timed.uses != Case::Uses::cpu && !resources.context.has_gpu()) continue;
+    if (timed.uses != Case::Uses::cpu && !resources.engine->context().has_gpu()) continue;
     if (timed.name.ends_with("cluster") && !work.has_noise()) continue;
-    if (resources.context.has_gpu() && (bandwidths.empty() || timed.uses == Case::Uses::bus))
+    if (resources.engine->context().has_gpu() && (bandwidths.empty() || timed.uses == Case::Uses::bus))
       bandwidths.push_back(measure_upload(work.stream()));
     results.cases.push_back({timed.name, timed.seconds_per_event(), timed.uses == Case::Uses::bus});
   }

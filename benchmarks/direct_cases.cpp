@@ -16,8 +16,8 @@ constexpr std::size_t resident_streams = 4;
 template <class Queue>
 double device_seconds(const Stream& stream, Queue queue) {
   if constexpr (with_cuda) {
-    Event start;
-    Event stop;
+    TimedEvent start;
+    TimedEvent stop;
     start.record(stream);
     queue();
     stop.record(stream);
@@ -36,7 +36,7 @@ std::vector<RawEvent> make_rotation(const Workload& work, std::size_t events_eac
 }
 
 /// Times single events by the host's clock, each until the stream has finished.
-double time_single_events(Workload& work, Chain chain, Backend backend, int repeats) {
+double time_single_events(Workload& work, TimedChain chain, Backend backend, int repeats) {
   const std::vector<RawEvent> events = make_rotation(work, 1);
   const auto run = work.runner(chain, backend, work.stream());
   std::size_t next = 0;
@@ -55,7 +55,7 @@ double time_single_events(Workload& work, Chain chain, Backend backend, int repe
 
 }  // namespace
 
-double time_resident(Workload& work, Chain chain) {
+double time_resident(Workload& work, TimedChain chain) {
   constexpr std::size_t rounds = 10;
   const std::size_t events_each = work.events_in(resident_batch_bytes);
   std::vector<RawEvent> batches = make_rotation(work, events_each);
@@ -81,9 +81,9 @@ double time_resident(Workload& work, Chain chain) {
   return seconds / static_cast<double>(launches * events_each);
 }
 
-double time_latency(Workload& work) { return time_single_events(work, Chain::trigger, Backend::cuda, 801); }
+double time_latency(Workload& work) { return time_single_events(work, TimedChain::trigger, Backend::cuda, 801); }
 
-double time_on_host(Workload& work, Chain chain, Backend backend) {
+double time_on_host(Workload& work, TimedChain chain, Backend backend) {
   return time_single_events(work, chain, backend, 41);
 }
 

@@ -7,10 +7,10 @@
 namespace stripunpack::bench {
 
 /// Large batches that are on the device already.
-double time_resident(Workload& work, Chain chain);
+double time_resident(Workload& work, TimedChain chain);
 /// One event at a time from pinned memory, until its clusters are on the device.
 double time_latency(Workload& work);
-double time_on_host(Workload& work, Chain chain, Backend backend);
+double time_on_host(Workload& work, TimedChain chain, Backend backend);
 
 /// Bytes a second, in large copies from pinned memory.
 double measure_upload(const Stream& stream);

@@ -53,7 +53,7 @@ double resident_mib() {
   return resident_pages * static_cast<double>(::sysconf(_SC_PAGESIZE)) / 0x1p20;
 }
 
-class Checker final : public Producer {
+class Checker final : public Module {
  public:
   Checker(std::span<Pass> passes, std::uint64_t events_per_pass) : passes_(passes), events_per_pass_(events_per_pass) {}
 
@@ -62,18 +62,13 @@ class Checker final : public Producer {
     status_ = job.consumes<Status>("", "cluster", Place::host);
     context_ = &job.context();
   }
-  std::unique_ptr<Module> make_module(const Stream& /*stream*/) override { return std::make_unique<Instance>(*this); }
+  ModuleInstance make_instance(const Stream& /*stream*/) override {
+    return {[this](Batch& batch) {
+      for (std::uint32_t event = 0; event < batch.events.size(); ++event) add(batch, event);
+    }};
+  }
 
  private:
-  struct Instance final : Module {
-    explicit Instance(const Checker& checker) : shared(checker) {}
-    void acquire(Batch& batch) override {
-      for (std::uint32_t event = 0; event < batch.events.size(); ++event) shared.add(batch, event);
-    }
-
-    const Checker& shared;
-  };
-
   void add(Batch& batch, std::uint32_t event) const {
     const std::uint64_t number = batch.events[event].index / events_per_pass_;
     const std::uint64_t place = batch.events[event].index % events_per_pass_;

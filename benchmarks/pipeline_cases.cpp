@@ -14,7 +14,7 @@ constexpr std::size_t timed_laps = 9;
 constexpr double gpu_lap_bytes = 2e9;
 constexpr double cpu_lap_bytes = 2e8;
 
-class Probe final : public Writer {
+class Probe final : public Module {
  public:
   explicit Probe(Probed& probed) : probed_(probed) {}
 
@@ -51,8 +51,8 @@ class Probe final : public Writer {
 PipelineCases::PipelineCases(Workload& work, Section options, Registry& registry)
     : work_(work), options_(std::move(options)), registry_(registry) {
   Plugin plugin{.name = "bench"};
-  plugin.types = {{"bench_pinned", "", [&work] { return std::make_unique<RotatingSource>(work, true); }},
-                  {"bench_pageable", "", [&work] { return std::make_unique<RotatingSource>(work, false); }},
+  plugin.types = {{"bench_pinned", "", [this] { return std::make_unique<RotatingSource>(work_, true, batching_); }},
+                  {"bench_pageable", "", [this] { return std::make_unique<RotatingSource>(work_, false, batching_); }},
                   {"bench_probe", "", [this] { return std::make_unique<Probe>(probed_); }}};
   if constexpr (with_cuda) plugin.add<BaselineUnpack>("bench_baseline", "");
   registry.add(std::move(plugin));
@@ -77,6 +77,7 @@ Config PipelineCases::make_config(const PipelineCase& timed) const {
 double PipelineCases::time(const PipelineCase& timed) {
   Config config = make_config(timed);
   const Options options = Options::read(config.options);
+  batching_ = {options.events_per_launch};
   // A lap is many batches long, and one more lap keeps the streams full to the end of the last that counts.
   const std::uint64_t in_flight = std::uint64_t{options.streams.value_or(1)} * options.events_per_launch.value_or(1);
   const std::uint64_t lap = std::max({work_.events_in(timed.backend == Backend::cuda ? gpu_lap_bytes : cpu_lap_bytes),
@@ -94,8 +95,8 @@ double PipelineCases::time(const PipelineCase& timed) {
   const Summary summary = Pipeline(config, registry_).run();
   if (!summary.error.empty()) throw Error(summary.status, summary.error);
   const Probed probed = std::exchange(probed_, {});
-  work_.verify(probed.last_output.value(), timed.baseline ? Chain::unpack : Chain::trigger, probed.last_first_event,
-               probed.last_stream.value());
+  work_.verify(probed.last_output.value(), timed.baseline ? TimedChain::unpack : TimedChain::trigger,
+               probed.last_first_event, probed.last_stream.value());
 
   std::vector<double> seconds;
   for (std::size_t i = warm_up_laps; i < warm_up_laps + timed_laps; ++i) {

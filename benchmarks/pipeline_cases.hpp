@@ -5,6 +5,7 @@
 
 #include "benchmarks/workload.hpp"
 #include "pipeline/config.hpp"
+#include "pipeline/options.hpp"
 #include "pipeline/registry.hpp"
 
 namespace stripunpack::bench {
@@ -46,6 +47,7 @@ class PipelineCases {
   Workload& work_;
   Section options_;
   Registry& registry_;
+  Batching batching_;
   Probed probed_{};
 };
 

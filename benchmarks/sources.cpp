@@ -11,7 +11,6 @@ namespace stripunpack::bench {
 
 void RotatingSource::start(Job& job) {
   raw_ = job.produces<RawEvent>();
-  events_each_ = job.batching().events_for(work_.bytes_per_event());
   rotation_events_ = round_up(work_.events_in(Workload::rotation_bytes), events_each_);
   const Stream stream = job.context().make_stream();
   for (std::size_t i = 0; i < rotation_events_; ++i) {

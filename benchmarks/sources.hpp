@@ -3,7 +3,8 @@
 #include <vector>
 
 #include "benchmarks/workload.hpp"
-#include "pipeline/component.hpp"
+#include "engine/component.hpp"
+#include "pipeline/options.hpp"
 
 namespace stripunpack::bench {
 
@@ -11,7 +12,8 @@ namespace stripunpack::bench {
 class RotatingSource final : public Source {
  public:
   /// If `is_staged`, each batch is ready in the stream's host memory. Otherwise it is gathered from pageable buffers.
-  RotatingSource(const Workload& work, bool is_staged) : work_(work), is_staged_(is_staged) {}
+  RotatingSource(const Workload& work, bool is_staged, const Batching& batching)
+      : work_(work), is_staged_(is_staged), events_each_(batching.events_for(work.bytes_per_event())) {}
 
   void start(Job& job) override;
   Claim claim(Quota most) override;
@@ -19,8 +21,8 @@ class RotatingSource final : public Source {
  private:
   const Workload& work_;
   bool is_staged_;
+  std::size_t events_each_;
   Token<RawEvent> raw_;
-  std::size_t events_each_ = 0;
   std::size_t rotation_events_ = 0;
   std::vector<RawEvent> staged_;
   std::vector<FedBuffers> pageable_;

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "dataformats/compare.hpp"
 #include "io/conditions/read_conditions.hpp"
 #include "io/raw/event_file.hpp"
-#include "plugins/validate/compare.hpp"
 
 namespace stripunpack::bench {
 namespace {
@@ -25,14 +25,14 @@ FedBuffers read_strip_feds(const StoredEvent& stored) {
   return buffers;
 }
 
-ClusterConfig cluster_config(Chain chain) {
-  if (chain == Chain::trigger) return {.max_size = ClusterConfig::hlt_max_size};
+ClusterConfig cluster_config(TimedChain chain) {
+  if (chain == TimedChain::trigger) return {.max_size = ClusterConfig::hlt_max_size};
   return {.remove_apv_shots = true, .suppression = {.pedestal_floor = false, .iterated_median = true}};
 }
 
 template <class T>
 void expect_equal(const T& got, std::uint32_t event, const T& expected) {
-  const Comparison comparison = compare(got.host().single(event), expected.host());
+  const Comparison comparison = compare(got.host(), event, expected.host(), 0);
   if (comparison.differences.empty()) return;
   throw Error(ExitStatus::difference, "a timed output is not the reference's, at " + comparison.differences.front());
 }
@@ -59,7 +59,7 @@ Workload::Workload(const std::string& file, const std::string& conditions_file, 
   }
   cabling_ = conditions_ ? conditions_->cabling() : Cabling::in_fed_order(stream_);
 
-  const auto unpack = runner(Chain::unpack, Backend::cpu, stream_);
+  const auto unpack = runner(TimedChain::unpack, Backend::cpu, stream_);
   for (std::size_t i = 0; i < events_.size(); ++i) {
     RawEvent raw = gather_events(events_, i, 1, stream_);
     digis_per_event_ += std::get<Digis>(unpack(raw).product).host().shape.digis / static_cast<double>(events_.size());
@@ -70,21 +70,21 @@ std::size_t Workload::events_in(double bytes) const {
   return static_cast<std::size_t>(std::ceil(bytes / std::max(bytes_per_event_, least_event_bytes)));
 }
 
-std::function<Output(RawEvent&)> Workload::runner(Chain chain, Backend backend, const Stream& stream) const {
+std::function<Output(RawEvent&)> Workload::runner(TimedChain chain, Backend backend, const Stream& stream) const {
   const auto unpacker = std::make_shared<Unpacker>(backend, UnpackConfig{}, stream);
   const auto clusterizer = std::make_shared<Clusterizer>(backend, cluster_config(chain), stream);
   return [=, this](RawEvent& raw) -> Output {
-    if (chain == Chain::trigger) {
+    if (chain == TimedChain::trigger) {
       Clustered clustered = (*clusterizer)(raw, *conditions_);
       return {std::move(clustered.clusters), std::move(clustered.status)};
     }
     Unpacked unpacked = (*unpacker)(raw, cabling_);
-    if (chain == Chain::unpack) return {std::move(unpacked.digis), std::move(unpacked.status)};
+    if (chain == TimedChain::unpack) return {std::move(unpacked.digis), std::move(unpacked.status)};
     return {(*clusterizer)(unpacked.digis, *conditions_), std::move(unpacked.status)};
   };
 }
 
-void Workload::verify(Output output, Chain chain, std::uint64_t first, const Stream& stream) {
+void Workload::verify(Output output, TimedChain chain, std::uint64_t first, const Stream& stream) {
   output.status.fetch(stream);
   std::visit([&](auto& product) { product.fetch(stream); }, output.product);
   const auto reference = runner(chain, Backend::reference, stream_);

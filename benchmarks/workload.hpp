@@ -11,10 +11,11 @@
 #include "cuda_utils/context.hpp"
 #include "dataformats/fed_buffers.hpp"
 #include "plugins/cluster/clusterizer.hpp"
+#include "plugins/unpack/unpacker.hpp"
 
 namespace stripunpack::bench {
 
-enum class Chain : std::uint8_t {
+enum class TimedChain : std::uint8_t {
   unpack,   ///< digis and status, with the CRC
   trigger,  ///< clusters from raw, with the hlt preset
   offline,  ///< clusters through digis, with all offline settings
@@ -45,9 +46,9 @@ class Workload {
   bool has_noise() const { return has_noise_; }
 
   /// A function that runs the chain through the public classes.
-  std::function<Output(RawEvent&)> runner(Chain chain, Backend backend, const Stream& stream) const;
+  std::function<Output(RawEvent&)> runner(TimedChain chain, Backend backend, const Stream& stream) const;
   /// Fetches `output`, which is of the events from `first` on, and compares it with the reference's.
-  void verify(Output output, Chain chain, std::uint64_t first, const Stream& stream);
+  void verify(Output output, TimedChain chain, std::uint64_t first, const Stream& stream);
 
  private:
   Context context_;
@@ -59,7 +60,7 @@ class Workload {
   bool has_noise_ = false;
   std::shared_ptr<const Conditions> conditions_;
   std::shared_ptr<const Cabling> cabling_;
-  std::map<std::pair<Chain, std::size_t>, Output> expected_;
+  std::map<std::pair<TimedChain, std::size_t>, Output> expected_;
 };
 
 }  // namespace stripunpack::bench

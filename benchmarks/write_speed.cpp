@@ -24,14 +24,14 @@ double seconds_of(Work work) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-class Repeater final : public Writer {
+class Repeater final : public Module {
  public:
   Repeater(std::unique_ptr<Component> writer, double& seconds) : writer_(std::move(writer)), seconds_(seconds) {}
 
   void declare(Parameters& parameters) override { writer_->declare(parameters); }
   void start(Job& job) override { writer_->start(job); }
   void write(Batch& batch) override {
-    for (int i = 0; i < repeats; ++i) seconds_ += seconds_of([&] { dynamic_cast<Writer&>(*writer_).write(batch); });
+    for (int i = 0; i < repeats; ++i) seconds_ += seconds_of([&] { dynamic_cast<Module&>(*writer_).write(batch); });
   }
   void finish(Report& report) override {
     seconds_ += seconds_of([&] { writer_->finish(report); });

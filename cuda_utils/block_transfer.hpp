@@ -37,7 +37,7 @@ DeviceBlock<View> upload(const HostBlock<View>& host, const Stream& stream) {
 
 /// A copy on the host of as much of each column as a shape says is used.
 ///
-/// On a stream with a `Bus`, long `SlowOffsets` are narrowed: while uploads run, the bus takes only half as much the
+/// If the stream's `Bus` says so, long `SlowOffsets` are narrowed: while uploads run, PCIe takes only half as much the
 /// other way.
 template <class View>
 class Download {
@@ -46,7 +46,7 @@ class Download {
   Download(const DeviceBlock<View>& device, const View::Shape& shape, const Stream& stream) : host_(shape, stream) {
     const auto extents = device.extents();
     auto from = extents.begin();
-    View(host_.view()).for_each_column([&](auto to, std::size_t length) {
+    View(host_.view()).for_each_column([&](auto to, std::size_t length, const ColumnInfo& = {}) {
       if (stream.bus() != nullptr) stream.bus()->note_download(length * sizeof *to.data());
       queue(to, *from++, stream);
     });
@@ -67,7 +67,7 @@ class Download {
   }
 
   void queue(SlowOffsets to, std::span<std::byte> from, const Stream& stream) {
-    if (stream.bus() == nullptr || to.size() < NarrowedOffsets::least_worthwhile) {
+    if (stream.bus() == nullptr || !stream.bus()->narrows_offsets || to.size() < NarrowedOffsets::least_worthwhile) {
       queue<std::uint32_t>(to, from, stream);
     } else if constexpr (with_cuda) {
       narrowed_.emplace_back(to, reinterpret_cast<const std::uint32_t*>(from.data()), stream);

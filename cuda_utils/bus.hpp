@@ -18,6 +18,10 @@ namespace stripunpack {
 /// only while uploads are the limit: with all small blocks, and with every second large one.
 class Bus {
  public:
+  explicit Bus(bool narrows) : narrows_offsets(narrows) {}
+
+  const bool narrows_offsets;
+
   /// Queues the copy. `from` is pinned, and both are aligned as blocks are. Only builds with CUDA define it.
   void upload(DeviceSpan<std::byte> to, const std::byte* from, const Stream& stream);
 

@@ -3,6 +3,7 @@
 #include <cassert>
 #include <cstdint>
 #include <span>
+#include <string_view>
 
 #include "cuda_utils/portability.hpp"
 
@@ -44,6 +45,18 @@ class Column {
  private:
   T* data_ = nullptr;
   std::uint32_t size_ = 0;
+};
+
+/// What users are told of a column. One without a name is not shown to them.
+struct ColumnInfo {
+  const char* name = nullptr;
+  const char* row = nullptr;  ///< what has one value
+  const char* meaning = nullptr;
+  /// It has one more value than rows: row `i` owns the rows of the next columns from value `i` up to value `i + 1`.
+  bool is_offsets = false;
+  std::uint32_t blank = 0;                               ///< the value that says "nothing here"
+  std::string_view (*name_of)(std::uint32_t) = nullptr;  ///< for a column of codes
+  const char* stored_as = nullptr;                       ///< its name in result files, if that is another
 };
 
 /// The indices `begin` up to, and without, `end`.

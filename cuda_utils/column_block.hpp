@@ -16,7 +16,7 @@ namespace stripunpack {
 ///     | column 0 | padding | column 1 | padding | column 2 |
 ///
 /// A view is a small struct with a `Shape shape`, its `Column` members, and `for_each_column(visit)`, which calls
-/// `visit(column, length)` for each. That function is the only list of the columns.
+/// `visit(column, length)` for each, perhaps with a `ColumnInfo`. That function is the only list of the columns.
 template <class View, Place Where>
 class ColumnBlock {
   static_assert(std::is_trivially_copyable_v<View> && std::is_standard_layout_v<View>, "kernels take views by value");
@@ -37,7 +37,7 @@ class ColumnBlock {
   /// Shortens the columns where they are, for a block that was sized by a bound.
   void shrink(const Shape& shape) {
     view_.shape = shape;
-    view_.for_each_column([]<class T>(Column<T>& column, std::size_t length) {
+    view_.for_each_column([]<class T>(Column<T>& column, std::size_t length, const ColumnInfo& = {}) {
       assert(length <= column.size());
       column = {column.data(), static_cast<std::uint32_t>(length)};
     });
@@ -46,7 +46,7 @@ class ColumnBlock {
   /// Where each column is in the block.
   std::vector<std::span<std::byte>> extents() const {
     std::vector<std::span<std::byte>> all;
-    View(view_).for_each_column([&]<class T>(Column<T>& column, std::size_t length) {
+    View(view_).for_each_column([&]<class T>(Column<T>& column, std::size_t length, const ColumnInfo& = {}) {
       all.emplace_back(reinterpret_cast<std::byte*>(column.data()), length * sizeof(T));
     });
     return all;
@@ -55,7 +55,7 @@ class ColumnBlock {
  private:
   std::size_t lay_out(std::byte* block) {
     std::size_t end = 0;
-    view_.for_each_column([&]<class T>(Column<T>& column, std::size_t length) {
+    view_.for_each_column([&]<class T>(Column<T>& column, std::size_t length, const ColumnInfo& = {}) {
       static_assert(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T>, "columns hold offsets, not pointers");
       if (length > std::numeric_limits<std::uint32_t>::max()) {
         throw ConfigError("a batch needs more than 2^32 rows; lower events_per_launch");

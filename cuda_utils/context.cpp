@@ -36,7 +36,7 @@ Context::Context(const ContextOptions& options) : device_(options.device) {
     device_name_ = gpu::open(*device_);
     host_pool_ = std::make_shared<Pool>(gpu::make_upstream(*device_, Place::host), options.host_pool);
     device_pool_ = std::make_shared<Pool>(gpu::make_upstream(*device_, Place::device), options.device_pool);
-    bus_ = std::make_shared<Bus>();
+    bus_ = std::make_shared<Bus>(options.narrows_offsets);
   } else {
     throw DeviceError("no GPU is usable: this program was built without CUDA");
   }

@@ -14,6 +14,8 @@ struct ContextOptions {
   std::optional<int> device;
   PoolOptions host_pool;
   PoolOptions device_pool;
+  /// Long offsets cross PCIe in 16 bits. That pays only if many threads share the work of widening them.
+  bool narrows_offsets = true;
 };
 
 /// Owns the device and the two pools, and makes streams. Streams and blocks may outlive it.
@@ -23,6 +25,7 @@ class Context {
   explicit Context(const ContextOptions& options = {});
 
   bool has_gpu() const { return device_.has_value(); }
+  std::optional<int> device() const { return device_; }
   /// Empty without a GPU.
   const std::string& device_name() const { return device_name_; }
   Stream make_stream() const;

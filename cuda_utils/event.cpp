@@ -4,13 +4,13 @@
 
 namespace stripunpack {
 
-Event::Event() { check(cudaEventCreate(&event_), "creating an event"); }
+TimedEvent::TimedEvent() { check(cudaEventCreate(&event_), "creating an event"); }
 
-Event::~Event() { check_later(cudaEventDestroy(event_)); }
+TimedEvent::~TimedEvent() { check_later(cudaEventDestroy(event_)); }
 
-void Event::record(const Stream& stream) { check(cudaEventRecord(event_, stream.handle()), "recording an event"); }
+void TimedEvent::record(const Stream& stream) { check(cudaEventRecord(event_, stream.handle()), "recording an event"); }
 
-double Event::seconds_since(const Event& earlier) const {
+double TimedEvent::seconds_since(const TimedEvent& earlier) const {
   check(cudaEventSynchronize(event_), "waiting for an event");
   float milliseconds = 0;
   check(cudaEventElapsedTime(&milliseconds, earlier.event_, event_), "timing events");

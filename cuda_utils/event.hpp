@@ -5,17 +5,17 @@
 namespace stripunpack {
 
 /// A CUDA event: a point in a stream, with the time at which the device reached it.
-class Event {
+class TimedEvent {
  public:
-  Event();
-  ~Event();
-  Event(const Event&) = delete;
-  Event& operator=(const Event&) = delete;
+  TimedEvent();
+  ~TimedEvent();
+  TimedEvent(const TimedEvent&) = delete;
+  TimedEvent& operator=(const TimedEvent&) = delete;
 
   void record(const Stream& stream);
 
   /// Waits for this event.
-  double seconds_since(const Event& earlier) const;
+  double seconds_since(const TimedEvent& earlier) const;
 
  private:
   CUevent_st* event_ = nullptr;

@@ -1,3 +1,6 @@
+#include <pthread.h>
+
+#include <atomic>
 #include <cstring>
 
 #include "cuda_utils/check.hpp"
@@ -9,7 +12,19 @@ namespace {
 /// Loads only on a device that this build has code for.
 __global__ void probe() {}
 
-void select(int device) { check(cudaSetDevice(device), "selecting the device"); }
+std::atomic<bool> is_child_of_cuda_user = false;
+
+void require_own_runtime() {
+  if (!is_child_of_cuda_user) return;
+  throw DeviceError(
+      "no GPU is usable: CUDA does not work in a child of fork whose parent has used it. Take the cpu back end, or "
+      "start the process with `spawn`");
+}
+
+void select(int device) {
+  require_own_runtime();
+  check(cudaSetDevice(device), "selecting the device");
+}
 
 class CudaStream final : public Timeline {
  public:
@@ -69,6 +84,7 @@ class CudaMemory final : public Upstream {
 }  // namespace
 
 std::string open(int device) {
+  require_own_runtime();
   int count = 0;
   const cudaError_t result = cudaGetDeviceCount(&count);
   check_later(result);
@@ -76,6 +92,7 @@ std::string open(int device) {
     throw DeviceError("no GPU is usable: the NVIDIA driver is missing, or older than this build's CUDA runtime");
   }
   if (result != cudaSuccess) throw DeviceError(std::string("no GPU is usable: ") + cudaGetErrorString(result));
+  [[maybe_unused]] static const int once = ::pthread_atfork(nullptr, nullptr, [] { is_child_of_cuda_user = true; });
   if (device >= count) {
     throw DeviceError("there is no GPU " + std::to_string(device) + "; this machine has " + std::to_string(count));
   }

@@ -22,14 +22,18 @@ class Stream {
         device_pool_(std::move(device_pool)),
         bus_(std::move(bus)) {}
 
+  /// The same pools, for another queue.
+  Stream with_timeline(std::shared_ptr<Timeline> timeline) const {
+    return {std::move(timeline), host_pool_, device_pool_, bus_};
+  }
+
   /// Without a GPU a stream offers pageable host memory only, and is always idle.
   bool has_gpu() const { return device_pool_ != nullptr; }
   CUstream_st* handle() const { return timeline_->handle(); }
   /// A thread calls this before it launches kernels on the stream.
   void select_device() const { timeline_->select_device(); }
 
-  /// These two throw a `DeviceError` if queued work has failed.
-  bool is_idle() const { return timeline_->poll(); }
+  /// Throws a `DeviceError` if queued work has failed.
   void synchronize() const { timeline_->wait(); }
 
   const std::shared_ptr<Timeline>& timeline() const { return timeline_; }

@@ -42,6 +42,19 @@ class Timeline {
     pass(newest);
   }
 
+  /// Notes the work that is queued now. One thread at a time sets and tests the mark.
+  void set_mark() {
+    marked_ = issued_;
+    record_mark();
+  }
+
+  /// Whether that work has finished. Throws if it has failed.
+  bool has_reached_mark() {
+    if (!query_mark()) return false;
+    pass(marked_);
+    return true;
+  }
+
   /// The CUDA stream, if there is one.
   virtual CUstream_st* handle() const { return nullptr; }
   /// Makes the queue's device the calling thread's current one.
@@ -50,6 +63,9 @@ class Timeline {
  private:
   virtual bool query() { return true; }
   virtual void synchronize() {}
+  /// Only a queue that others add to must tell its mark from its end.
+  virtual void record_mark() {}
+  virtual bool query_mark() { return query(); }
 
   void pass(Ticket ticket) noexcept {
     Ticket known = passed_;
@@ -58,6 +74,7 @@ class Timeline {
   }
 
   std::size_t number_;
+  Ticket marked_ = 0;
   std::atomic<Ticket> issued_ = 0;
   std::atomic<Ticket> passed_ = 0;
 };

@@ -10,9 +10,10 @@ namespace stripunpack {
 
 /// Clusters without gaps, by event, detid and strip. Each is a first strip and one amplitude for each of its strips.
 ///
-/// Charge and barycenter are computed on request, because every stored byte may have to cross the bus.
+/// Charge and barycenter are computed on request, because every stored byte may have to cross PCIe.
 struct ClustersView {
   static constexpr const char* name = "Clusters";
+  static const Description& description();
   struct Shape {
     std::uint32_t events;
     std::uint32_t modules;   ///< of one event
@@ -22,10 +23,10 @@ struct ClustersView {
 
   Shape shape;
   CablingView cabling;
-  Column<std::uint32_t> counts;       ///< the true numbers of clusters and of amplitudes
-  SlowOffsets module_offsets;         ///< for each module of each event, into the clusters
-  Column<std::uint16_t> first_strip;  ///< for each cluster
-  SlowOffsets amplitude_offsets;      ///< for each cluster, into `amplitudes`
+  Column<std::uint32_t> counts;  ///< the true numbers of clusters and of amplitudes
+  SlowOffsets module_offsets;
+  Column<std::uint16_t> first_strip;
+  SlowOffsets amplitude_offsets;
   Column<std::uint8_t> amplitudes;
   // A module has no more clusters, and a cluster no more amplitudes, than a module has strips.
   static_assert(max_strips_per_module <= SlowOffsets::largest_step);
@@ -33,10 +34,13 @@ struct ClustersView {
   template <class Visit>
   void for_each_column(Visit visit) {
     visit(counts, 2);
-    visit(module_offsets, (std::size_t{shape.events} * shape.modules) + 1);
-    visit(first_strip, shape.clusters);
-    visit(amplitude_offsets, std::size_t{shape.clusters} + 1);
-    visit(amplitudes, shape.amplitudes);
+    visit(module_offsets, (std::size_t{shape.events} * shape.modules) + 1,
+          {"module_offsets", "module", "where its clusters begin", true});
+    visit(first_strip, shape.clusters, {"first_strip", "cluster", "within the module"});
+    visit(amplitude_offsets, std::size_t{shape.clusters} + 1,
+          {"amplitude_offsets", "cluster", "where its amplitudes begin, one for each strip", true});
+    visit(amplitudes, shape.amplitudes,
+          {.name = "amplitudes", .row = "amplitude", .meaning = "ADC counts after the gain", .stored_as = "adc"});
   }
   Column<std::uint32_t> totals() const { return counts; }
   Shape fitted(const std::uint32_t* totals) const { return {shape.events, shape.modules, totals[0], totals[1]}; }

@@ -48,6 +48,11 @@ class Conditions {
 
   const std::string& origin() const { return origin_; }
   const std::shared_ptr<const Cabling>& cabling() const { return cabling_; }
+  /// Roughly what they take on the host, and again on the device.
+  std::size_t bytes() const {
+    return std::span(host_.strips).size_bytes() + std::span(host_.pedestals).size_bytes() +
+           (input_count * sizeof(std::uint64_t));
+  }
   /// APVs whose gain is 0, negative or not finite.
   std::size_t unusable_gains() const { return unusable_gains_; }
 
@@ -55,6 +60,8 @@ class Conditions {
   void require_noise() const;
   const HostCalibrations& host() const;
   const DeviceCalibrations& device() const;
+  const StripNoise* strips(Place place) const { return place == Place::host ? host().strips.data() : device().strips; }
+  const float* weights(Place place) const { return place == Place::host ? host().weights.data() : device().weights; }
 
   /// Throws a `ConfigError` unless a product that has `cabling` was made with these conditions.
   void require_cabling(const std::shared_ptr<const Cabling>& cabling) const;

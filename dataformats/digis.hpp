@@ -12,6 +12,7 @@ namespace stripunpack {
 /// Strips and their ADC values, without gaps, by event, row of `cabling` and strip.
 struct DigisView {
   static constexpr const char* name = "Digis";
+  static const Description& description();
   struct Shape {
     std::uint32_t events;
     std::uint32_t rows;   ///< of one event
@@ -20,20 +21,22 @@ struct DigisView {
 
   Shape shape;
   CablingView cabling;
-  Column<std::uint32_t> offsets;  ///< for each row of each event, into `strip` and `adc`
-  Column<ChannelKind> kind;       ///< for each row of each event
-  Column<fed::Packing> packing;   ///< likewise; `bits8` if the row has no digis, or software has suppressed it
-  Column<std::uint16_t> strip;    ///< within the module in module order, else within the channel
+  Column<std::uint32_t> offsets;
+  Column<ChannelKind> kind;
+  Column<fed::Packing> packing;
+  Column<std::uint16_t> strip;
   Column<std::uint16_t> adc;
 
   template <class Visit>
   void for_each_column(Visit visit) {
-    visit(offsets, (std::size_t{shape.events} * shape.rows) + 1);
-    visit(kind, std::size_t{shape.events} * shape.rows);
-    visit(packing, std::size_t{shape.events} * shape.rows);
-    visit(strip, shape.digis);
-    visit(adc, shape.digis);
+    const std::size_t channels = std::size_t{shape.events} * shape.rows;
+    visit(offsets, channels + 1, {"channel_offsets", "channel", "where its digis begin", true});
+    visit(kind, channels, {"kind", "channel", "0 zero-suppressed or empty, 1 scope, 2 virgin raw, 3 processed raw"});
+    visit(packing, channels, {"packing", "channel", "0 plain 8-bit or empty, 1 topbot, 2 botbot, 3 10-bit, 4 16-bit"});
+    visit(strip, shape.digis, {"strip", "digi", "within the module; without conditions, within the channel"});
+    visit(adc, shape.digis, {"adc", "digi", "ADC counts"});
   }
+
   Column<std::uint32_t> totals() { return {offsets.end() - 1, 1}; }
   Shape fitted(const std::uint32_t* totals) const { return {shape.events, shape.rows, totals[0]}; }
 

@@ -8,10 +8,13 @@
 
 namespace stripunpack {
 
+struct Description;
+
 /// Columns whose rows follow a `Cabling`, which they keep alive. The views that it gives have `cabling` filled in.
 template <class View>
 class Product : private Mirrored<View> {
  public:
+  using view_type = View;
   static constexpr const char* name = View::name;
 
   template <Place Where>

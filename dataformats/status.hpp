@@ -8,22 +8,30 @@
 
 namespace stripunpack {
 
+inline std::string_view name_of_reason(std::uint32_t code) { return name_of(static_cast<Reason>(code)); }
+
 /// What was dropped or warned about. Inputs without cabling, and the channels of a dropped FED, are `ok`.
 struct StatusView {
   static constexpr const char* name = "Status";
+  static const Description& description();
   struct Shape {
     std::uint32_t events;
   };
 
   Shape shape;
   CablingView cabling;
-  Column<Reason> feds;      ///< for each event, one for each strip FED id
-  Column<Reason> channels;  ///< for each event, one for each input
+  Column<Reason> feds;
+  Column<Reason> channels;
 
   template <class Visit>
   void for_each_column(Visit visit) {
-    visit(feds, std::size_t{shape.events} * fed_count);
-    visit(channels, std::size_t{shape.events} * input_count);
+    visit(feds, std::size_t{shape.events} * fed_count,
+          {.name = "feds",
+           .row = "FED",
+           .meaning = "why it was dropped or warned about; 0 for nothing",
+           .name_of = name_of_reason});
+    visit(channels, std::size_t{shape.events} * input_count,
+          {.name = "channels", .row = "input", .meaning = "the same for a channel", .name_of = name_of_reason});
   }
 
   /// One event as a batch of one.

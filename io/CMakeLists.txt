@@ -1,4 +1,3 @@
-add_subdirectory(root)
-add_subdirectory(raw)
-add_subdirectory(conditions)
-add_subdirectory(import)
+foreach(folder results hdf5 root raw conditions import)
+  add_subdirectory(${folder})
+endforeach()

@@ -1,2 +1,4 @@
-target_sources(stripunpack_core PRIVATE config.cpp job.cpp lane.cpp options.cpp parameters.cpp pipeline.cpp
-  progress.cpp registry.cpp run_job.cpp scheduler.cpp stream_watcher.cpp summary.cpp yaml.cpp)
+stripunpack_library(pipeline
+  SOURCES config.cpp options.cpp pipeline.cpp progress.cpp registry.cpp run_job.cpp scheduler.cpp summary.cpp workers.cpp
+    yaml.cpp
+  LIBRARIES nlohmann_json::nlohmann_json yaml_cpp ${CMAKE_DL_LIBS})

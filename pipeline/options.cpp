@@ -1,7 +1,7 @@
 #include "pipeline/options.hpp"
 
 #include <fmt/core.h>
-#include <oneapi/tbb/info.h>
+#include <sched.h>
 
 #include <algorithm>
 #include <limits>
@@ -16,41 +16,19 @@ constexpr std::int64_t unlimited = std::numeric_limits<std::int64_t>::max();
 constexpr unsigned gpu_streams = 20;
 constexpr std::uint64_t gpu_batch_bytes = 8'000'000;
 constexpr double most_gpu_batch_events = 24;
-/// The blocks that a lane asks for in its first two or three batches.
+/// The blocks that a stream asks for in its first two or three batches.
 constexpr std::uint64_t warm_up_requests = 24;
 
-std::pair<Backend, Context> open_context(const Options& options) {
-  const auto pool = [&](std::optional<std::size_t> mib) {
-    return PoolOptions{mib ? *mib << 20U : PoolOptions{}.limit, options.caching, options.poison, warm_up_requests};
-  };
-  const ContextOptions on_cpu{std::nullopt, pool(options.host_memory_mib), pool(options.device_memory_mib)};
-  ContextOptions on_gpu = on_cpu;
-  on_gpu.device = options.device;
-  if (options.backend) return {*options.backend, Context(*options.backend == Backend::cuda ? on_gpu : on_cpu)};
-  try {
-    Context context(on_gpu);
-    log::info(
-        fmt::format("the back end is cuda, because GPU {} ({}) is usable", options.device, context.device_name()));
-    return {Backend::cuda, std::move(context)};
-  } catch (const DeviceError& error) {
-    log::info(fmt::format("the back end is cpu, because {}", error.what()));
-    return {Backend::cpu, Context(on_cpu)};
-  }
+unsigned usable_cores() {
+  cpu_set_t cores;
+  return ::sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : std::thread::hardware_concurrency();
 }
 
 }  // namespace
 
-void declare_backend(Parameters& parameters, std::optional<Backend>& backend, std::string help) {
-  std::vector<std::string> choices{"auto"};
-  choices.insert(choices.end(), backend_names.begin(), backend_names.end());
-  parameters.choice("backend", 0, std::move(choices), std::move(help), [&backend](std::size_t index) {
-    backend = index == 0 ? std::nullopt : std::optional(static_cast<Backend>(index - 1));
-  });
-}
-
 void Options::declare(Parameters& parameters) {
   constexpr std::int64_t most_mib = 1 << 24;
-  declare_backend(parameters, backend, "what runs the algorithms; auto is cuda if a GPU is usable, else cpu");
+  parameters.backend(backend, "what runs the algorithms; auto is cuda if a GPU is usable, else cpu");
   parameters.integer("device", device, 0, 255, "the GPU to use");
   parameters.integer("streams", streams, 1, 256,
                      "launches in flight; by default 20 on a GPU, else nearly two for each thread");
@@ -75,15 +53,20 @@ Options Options::read(const Section& section) {
 }
 
 Resources open_resources(const Options& options) {
-  auto [backend, context] = open_context(options);
-  const bool on_gpu = context.has_gpu();
+  const auto pool = [&](std::optional<std::size_t> mib) {
+    return PoolOptions{mib ? *mib << 20U : PoolOptions{}.limit, options.caching, options.poison, warm_up_requests};
+  };
+  auto engine = std::make_unique<Engine>(
+      options.backend, ContextOptions{options.device, pool(options.host_memory_mib), pool(options.device_memory_mib)});
+  if (!options.backend)
+    log::info(fmt::format("the back end is {}, because {}", name_of(engine->backend()), engine->choice()));
+  const bool on_gpu = engine->context().has_gpu();
   // With a GPU, one core watches the streams.
-  const unsigned threads = options.threads.value_or(std::max(tbb::info::default_concurrency() - (on_gpu ? 1 : 0), 1));
+  const unsigned threads = options.threads.value_or(std::max(usable_cores() - (on_gpu ? 1 : 0), 1U));
   // Spare streams keep the threads busy while finished batches wait for their turn to be written.
   const unsigned cpu_streams = (2 * threads) - 1;
   const unsigned streams = options.streams.value_or(on_gpu ? gpu_streams : cpu_streams);
-  return {backend,
-          std::move(context),
+  return {std::move(engine),
           streams,
           threads,
           {on_gpu ? options.events_per_launch : options.events_per_launch.value_or(1)}};

@@ -1,17 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 
-#include "cuda_utils/backend.hpp"
-#include "cuda_utils/context.hpp"
-#include "pipeline/parameters.hpp"
+#include "engine/engine.hpp"
+#include "engine/parameters.hpp"
 
 namespace stripunpack {
-
-/// Declares `backend`, whose value `auto` leaves the variable empty.
-void declare_backend(Parameters& parameters, std::optional<Backend>& backend, std::string help);
 
 /// The `options` of a pipeline.
 struct Options {
@@ -35,7 +32,7 @@ struct Options {
 
 /// How many events share a launch.
 struct Batching {
-  /// Empty on a GPU by default. Then a batch is made large enough for its copy to run at nearly the speed of the bus,
+  /// Empty on a GPU by default. Then a batch is made large enough for its copy to run at nearly the speed of PCIe,
   /// and no larger, so that the memory in use does not grow with the events.
   std::optional<unsigned> events_per_launch;
   /// The modules that make products. Each takes memory in proportion to the batch, so they divide its default size.
@@ -47,8 +44,7 @@ struct Batching {
 
 /// What a job runs on, once every `auto` and every default has been decided.
 struct Resources {
-  Backend backend;
-  Context context;
+  std::unique_ptr<Engine> engine;
   unsigned streams;
   unsigned threads;
   Batching batching;

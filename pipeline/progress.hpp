@@ -13,10 +13,11 @@ class Progress {
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
 
-  double seconds() const;
   void show(std::uint64_t events);
 
  private:
+  double seconds() const;
+
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   bool is_shown_ = false;
 };

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "pipeline/plugin.hpp"
+#include "engine/plugin.hpp"
 
 namespace stripunpack {
 

@@ -38,13 +38,13 @@ bool attempt(Summary& summary, const std::function<void()>& step) {
 
 }  // namespace
 
-Summary run_job(Config config, Registry& registry, const std::function<Summary(Pipeline&)>& run) {
+Summary run_job(const Config& config, Registry& registry, const std::function<Summary(Pipeline&)>& run) {
   Summary summary;
   std::string path;
   std::optional<Pipeline> pipeline;
   attempt(summary, [&] {
     path = Options::read(config.options).summary;
-    pipeline.emplace(std::move(config), registry);
+    pipeline.emplace(config, registry);
   });
 
   // A job that cannot start has a summary too, so that an older one does not pass for its own.

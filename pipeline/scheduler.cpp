@@ -1,213 +1,192 @@
 #include "pipeline/scheduler.hpp"
 
-#include <oneapi/tbb/global_control.h>
-#include <oneapi/tbb/task_arena.h>
-
 #include <algorithm>
-#include <atomic>
 #include <chrono>
-#include <condition_variable>
 #include <limits>
 #include <map>
-#include <mutex>
 
 #include "cuda_utils/trace.hpp"
-#include "pipeline/stream_watcher.hpp"
+#include "engine/executor.hpp"
+#include "pipeline/workers.hpp"
+#include "support/interruption.hpp"
 
 namespace stripunpack {
 namespace {
 
 constexpr std::uint64_t never = std::numeric_limits<std::uint64_t>::max();
 
-/// Each lane goes round a loop of short tasks, until the source is empty or something has failed:
+/// Each executor goes round a loop of short tasks, until the source is empty or something has failed:
 ///
-///     begin ─▶ advance ⇄ (the watcher waits for the stream) ─▶ (wait for its turn) ─▶ write ─▶ begin
+///     claim ─▶ the executor's steps ─▶ (wait for its turn) ─▶ write ─▶ (wait for the caller to take it) ─▶ claim
 class Scheduler {
  public:
-  explicit Scheduler(const Schedule& schedule)
-      : schedule_(schedule),
-        // The calling thread only reports progress, so it does not count as a worker.
-        parallelism_(tbb::global_control::max_allowed_parallelism, schedule.threads + 1),
-        arena_(static_cast<int>(std::min<std::size_t>(schedule.threads, schedule.lanes.size())), 0),
-        to_skip_(schedule.skip),
-        to_claim_(schedule.most_events.value_or(never)),
-        batch_events_(schedule.batching.events_per_launch.value_or(1)) {}
+  Scheduler(const Sequence& sequence, const Options& options, const Resources& resources, const Caller& caller)
+      : sequence_(sequence),
+        batching_(resources.batching),
+        caller_(caller),
+        source_(*sequence.members[sequence.state.conditions == nullptr ? 0 : 1].as<Source>()),
+        to_skip_(options.skip),
+        to_claim_(options.events.value_or(never)),
+        batch_events_(batching_.events_per_launch.value_or(1)),
+        active_(resources.streams),
+        workers_(std::min(resources.threads, resources.streams)) {
+    Engine& engine = sequence.state.engine;
+    const Executor::Dispatch dispatch = [this](std::function<void()> task) { workers_.submit(std::move(task)); };
+    while (slots_.size() < active_)
+      slots_.push_back({{sequence, engine.context().make_stream(), engine.watcher(), dispatch}});
+  }
 
   Outcome run() {
-    for (Lane& lane : schedule_.lanes) restart(lane);
-    close_task();
-    std::unique_lock lock(end_mutex_);
-    while (!end_.wait_for(lock, std::chrono::milliseconds(250), [&] { return has_ended_; })) {
-      schedule_.progress(events_);
+    const auto start = std::chrono::steady_clock::now();
+    for (Slot& slot : slots_) restart(slot);
+    for (std::unique_lock lock(caller_mutex_); active_ != 0; lock.lock()) {
+      changed_.wait_for(lock, std::chrono::milliseconds(50), [&] { return active_ == 0 || !written_.empty(); });
+      const std::vector<Slot*> written = std::exchange(written_, {});
+      lock.unlock();
+      attempt(0, {}, [&] { caller_.tick(events_); });
+      for (Slot* slot : written) {
+        Batch& batch = slot->executor.batch();
+        if (slot->turn < failed_turn_) attempt(slot->turn, batch.events, [&] { caller_.take(batch); });
+        restart(*slot);
+      }
     }
     outcome_.events = events_;
+    outcome_.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     return outcome_;
   }
 
  private:
-  /// Enqueues a task that has been counted in `open_tasks_`.
-  template <class Task>
-  void enqueue(const Task& task) {
-    arena_.enqueue([this, task] {
-      task();
-      close_task();
-    });
+  struct Slot {
+    Executor executor;
+    std::uint64_t turn = 0;  ///< the place of its batch in the input
+  };
+
+  void restart(Slot& slot) {
+    slot.executor.batch().clear();
+    workers_.submit([this, &slot] { begin(slot); });
   }
 
-  void close_task() {
-    if (--open_tasks_ != 0) return;
-    const std::scoped_lock lock(end_mutex_);
-    has_ended_ = true;
-    end_.notify_one();
+  void begin(Slot& slot) {
+    const Source::Claim claim = claim_for(slot);
+    if (claim.events == 0) {
+      const std::scoped_lock lock(caller_mutex_);
+      if (--active_ == 0) changed_.notify_one();
+      return;
+    }
+    const auto load = [&](Batch& batch) {
+      claim.load(batch);
+      ConditionsStore* store = sequence_.state.conditions;
+      if (store != nullptr && !batch.events.empty()) batch.conditions = store->for_run(batch.events.front().run);
+    };
+    slot.executor.begin(load, sequence_.state.host_products);
+    slot.executor.complete([this, &slot] { deliver(slot); });
   }
 
-  void restart(Lane& lane) {
-    ++open_tasks_;
-    enqueue([this, &lane] { begin(lane); });
-  }
-
-  void begin(Lane& lane) {
-    const Source::Claim claim = claim_for(lane);
-    if (claim.events != 0) advance(lane, [&] { lane.load(claim); });
-  }
-
-  Source::Claim claim_up_to(Source::Quota most) const {
-    schedule_.before_claim();
-    return schedule_.source->claim(most);
-  }
-
-  Source::Claim claim_for(Lane& lane) {
+  Source::Claim claim_for(Slot& slot) {
+    const auto claim_up_to = [&](Source::Quota most) {
+      throw_if_interrupted();
+      return source_.claim(most);
+    };
     const std::scoped_lock lock(source_mutex_);
-    if (to_claim_ == 0 || failed_sequence_ != never) return {};
-    lane.sequence = claimed_batches_++;
+    if (to_claim_ == 0 || failed_turn_ != never) return {};
+    slot.turn = outcome_.batches;
     Source::Claim claim;
-    try {
+    attempt(slot.turn, {}, [&] {
       for (std::uint64_t taken = 1; to_skip_ != 0 && taken != 0; to_skip_ -= taken) {
         taken = claim_up_to({std::min(to_skip_, max_skip_step)}).events;
       }
-      if (to_skip_ == 0) claim = claim_up_to({std::min(to_claim_, batch_events_), schedule_.batching.most_bytes()});
-    } catch (...) {
-      record_failure(lane);
-    }
+      if (to_skip_ == 0) claim = claim_up_to({std::min(to_claim_, batch_events_), batching_.most_bytes()});
+    });
     to_claim_ = claim.events == 0 ? 0 : to_claim_ - claim.events;
     if (claim.events != 0) {
       ++outcome_.batches;
-      batch_events_ =
-          schedule_.batching.events_for(static_cast<double>(claim.bytes) / static_cast<double>(claim.events));
+      batch_events_ = batching_.events_for(static_cast<double>(claim.bytes) / static_cast<double>(claim.events));
     }
     return claim;
   }
 
-  /// Runs `first`, and then the lane as far as it gets without waiting.
-  template <class First>
-  void advance(Lane& lane, First first) {
-    const Stream& stream = lane.batch().stream();
-    try {
-      stream.select_device();
-      first();
-      while (lane.advance()) {
-        if (!stream.has_gpu()) continue;
-        ++open_tasks_;
-        watcher_.watch(stream, [this, &lane](const std::exception_ptr& error) { resume(lane, error); });
-        return;
-      }
-    } catch (...) {
-      record_failure(lane);
-      drain(stream);
-    }
-    deliver(lane);
-  }
-
-  void resume(Lane& lane, const std::exception_ptr& error) {
-    enqueue([this, &lane, error] {
-      advance(lane, [&] {
-        if (error) std::rethrow_exception(error);
-      });
-    });
-  }
-
-  /// Lets the queued work of a failed batch end, before what it uses is freed.
-  static void drain(const Stream& stream) noexcept {
-    try {
-      stream.synchronize();
-    } catch (...) {  // NOLINT(bugprone-empty-catch): the first error is the one to report
-    }
-  }
-
-  /// Parks a finished lane until its turn. Whoever finds the next batch parked writes it, and those that follow.
-  void deliver(Lane& lane) {
-    if (schedule_.writers.empty()) {
-      write(lane);
-      restart(lane);
-      return;
-    }
+  /// Parks a finished batch until its turn. Whoever finds the next one parked writes it, and those that follow.
+  void deliver(Slot& slot) {
+    if (const std::exception_ptr& failure = slot.executor.failure())
+      fail(slot.turn, slot.executor.batch().events, failure);
     std::unique_lock lock(order_mutex_);
-    parked_.emplace(lane.sequence, &lane);
+    parked_.emplace(slot.turn, &slot);
     for (auto turn = parked_.extract(next_to_write_); !turn.empty(); turn = parked_.extract(++next_to_write_)) {
       lock.unlock();
       write(*turn.mapped());
-      restart(*turn.mapped());
       lock.lock();
     }
   }
 
-  void write(Lane& lane) {
-    Batch& batch = lane.batch();
-    try {
-      if (lane.sequence < failed_sequence_ && !batch.events.empty()) {
-        for (const auto& [name, writer] : schedule_.writers) {
-          const TraceRange range(name.c_str());
-          writer->write(batch);
-        }
-        events_ += batch.events.size();
+  void write(Slot& slot) {
+    Batch& batch = slot.executor.batch();
+    if (slot.turn >= failed_turn_ || batch.events.empty()) return restart(slot);
+    attempt(slot.turn, batch.events, [&] {
+      for (const Member& member : sequence_.members) {
+        const TraceRange range(member.section.name.c_str());
+        if (auto* module = member.as<Module>()) module->write(batch);
       }
-    } catch (...) {
-      record_failure(lane);
-    }
-    batch.clear();
+      events_ += batch.events.size();
+    });
+    if (!caller_.take) return restart(slot);
+    const std::scoped_lock lock(caller_mutex_);
+    written_.push_back(&slot);
+    changed_.notify_one();
   }
 
-  void record_failure(Lane& lane) {
+  template <class Work>
+  void attempt(std::uint64_t turn, const std::vector<EventId>& events, Work work) {
+    try {
+      work();
+    } catch (...) {
+      fail(turn, events, std::current_exception());
+    }
+  }
+
+  void fail(std::uint64_t turn, const std::vector<EventId>& events, const std::exception_ptr& failure) {
     const std::scoped_lock lock(failure_mutex_);
-    if (lane.sequence >= failed_sequence_) return;
-    failed_sequence_ = lane.sequence;
-    outcome_.failure = std::current_exception();
-    outcome_.failed_events = lane.batch().events;
+    if (turn >= failed_turn_) return;
+    failed_turn_ = turn;
+    outcome_.failure = failure;
+    outcome_.failed_events = events;
   }
 
   /// A claim holds a little for each event, so a long skip goes in steps.
   static constexpr std::uint64_t max_skip_step = 1024;
 
-  const Schedule& schedule_;
-  tbb::global_control parallelism_;
-  tbb::task_arena arena_;
+  const Sequence& sequence_;
+  const Batching& batching_;
+  const Caller& caller_;
+  std::deque<Slot> slots_;
 
   std::mutex source_mutex_;
+  Source& source_;
   std::uint64_t to_skip_;
   std::uint64_t to_claim_;
   std::uint64_t batch_events_;
-  std::uint64_t claimed_batches_ = 0;
 
   std::mutex order_mutex_;
-  std::map<std::uint64_t, Lane*> parked_;
+  std::map<std::uint64_t, Slot*> parked_;
   std::uint64_t next_to_write_ = 0;
   std::atomic<std::uint64_t> events_ = 0;
 
   std::mutex failure_mutex_;
-  std::atomic<std::uint64_t> failed_sequence_ = never;
+  std::atomic<std::uint64_t> failed_turn_ = never;
   Outcome outcome_;
 
-  /// Tasks that run, are queued or wait for a stream, and `run` until it has started all lanes.
-  std::atomic<std::size_t> open_tasks_ = 1;
-  std::mutex end_mutex_;
-  std::condition_variable end_;
-  bool has_ended_ = false;
+  std::mutex caller_mutex_;
+  std::condition_variable changed_;
+  std::vector<Slot*> written_;
+  std::size_t active_;  ///< the slots that have not yet found the source empty
 
-  StreamWatcher watcher_;
+  Workers workers_;  ///< last, so that they end first
 };
 
 }  // namespace
 
-Outcome run_schedule(const Schedule& schedule) { return Scheduler(schedule).run(); }
+Outcome run_schedule(const Sequence& sequence, const Options& options, const Resources& resources,
+                     const Caller& caller) {
+  return Scheduler(sequence, options, resources, caller).run();
+}
 
 }  // namespace stripunpack

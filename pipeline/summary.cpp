@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include <algorithm>
-
 namespace stripunpack {
 namespace {
 
@@ -19,20 +17,6 @@ double rate_of(const Summary& summary) {
 }
 
 }  // namespace
-
-void Report::add(std::string_view what, std::uint64_t count) {
-  const auto found = std::ranges::find_if(counts, [&](const auto& entry) { return entry.first == what; });
-  (found == counts.end() ? counts.emplace_back(what, 0) : *found).second += count;
-}
-
-std::uint64_t Report::count(std::string_view what) const {
-  const auto found = std::ranges::find_if(counts, [&](const auto& entry) { return entry.first == what; });
-  return found == counts.end() ? 0 : found->second;
-}
-
-const Report& Summary::report(std::string_view name) const {
-  return reports.at(std::ranges::find(reports, name, &Report::name) - reports.begin());
-}
 
 std::string Summary::to_text() const {
   std::string text = fmt::format("{} event{} in {:.3f} s, {:.1f} a second, on {}{}\n", events, events == 1 ? "" : "s",

@@ -16,9 +16,9 @@ namespace {
 constexpr std::uint64_t max_config_bytes = 16U << 20U;
 
 /// Turns YAML nodes into settings that remember their line.
-class Reader {
+class ConfigReader {
  public:
-  Reader(std::string origin, bool has_lines) : origin_(std::move(origin)), has_lines_(has_lines) {}
+  ConfigReader(std::string origin, bool has_lines) : origin_(std::move(origin)), has_lines_(has_lines) {}
 
   YAML::Node load(const std::string& text) const {
     try {
@@ -140,7 +140,7 @@ void emit(YAML::Emitter& out, const Section& section, bool with_name) {
 }  // namespace
 
 Config parse_config(const std::string& yaml, const std::string& origin) {
-  const Reader reader(origin, true);
+  const ConfigReader reader(origin, true);
   return reader.config(reader.load(yaml));
 }
 
@@ -163,7 +163,7 @@ void apply_assignment(Config& config, std::string_view assignment) {
   if (equals == std::string_view::npos || dot == std::string_view::npos) {
     throw ConfigError(fmt::format("--set {}: expected NAME.KEY=VALUE, such as options.streams=4", assignment));
   }
-  const Reader reader(fmt::format("--set {}", assignment), false);
+  const ConfigReader reader(fmt::format("--set {}", assignment), false);
   reader.assign(config.section(assignment.substr(0, dot)),
                 YAML::Node(std::string(assignment.substr(dot + 1, equals - dot - 1))),
                 reader.load(std::string(assignment.substr(equals + 1))));

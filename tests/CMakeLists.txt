@@ -6,7 +6,7 @@ file(GLOB_RECURSE cuda_sources CONFIGURE_DEPENDS *_test.cu)
 add_executable(stripunpack_tests ${sources} $<$<BOOL:${with_cuda}>:${cuda_sources}>)
 get_property(plugins GLOBAL PROPERTY stripunpack_plugins)
 target_link_libraries(stripunpack_tests
-  PRIVATE ${plugins} stripunpack_api stripunpack_results stripunpack_fuzz_targets
+  PRIVATE ${plugins} stripunpack_api stripunpack_pipeline stripunpack_fuzz_targets
     hwy::hwy GTest::gmock GTest::gtest_main)
 target_compile_options(stripunpack_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)  # it halves the time to compile them
 add_test(NAME stripunpack_tests COMMAND stripunpack_tests)

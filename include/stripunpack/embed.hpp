@@ -94,6 +94,7 @@ using Settings = std::map<std::string, std::string>;
 struct Steps {
   std::optional<Settings> unpack;
   std::optional<Settings> cluster;
+  std::optional<Settings> suppress;  ///< with `unpack`: the product "suppressed", of raw modes
 };
 
 /// What one FED has sent. Those of other detectors are passed over, and of a FED that is given twice the first counts.

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -78,6 +79,20 @@ struct LostModule {
   std::uint8_t reason;  ///< that of the module's first lost channel
 };
 
+/// A column of any product; docs/products.md lists them. Its values are unsigned integers.
+struct ProductColumn {
+  std::string_view name;
+  std::string_view row;  ///< what has one value, such as "module" or "cluster"
+  std::string_view meaning;
+  std::size_t value_bytes;
+  /// It has one more value than rows: row `i` owns the rows of the next columns from value `i` up to value `i + 1`.
+  bool is_offsets;
+  /// The event's FEDs, inputs, channels or modules. The rows that those own are given for all events, and on the device
+  /// their `size` is only a bound.
+  const void* data;
+  std::size_t size;
+};
+
 /// Owns the products of one or more events. Copies share them, and they may outlive whatever made them.
 ///
 /// Device views are valid in the order of `stream()`: work on that stream may use them at once, and the result may be
@@ -87,16 +102,20 @@ class Result {
  public:
   struct State;
   explicit Result(std::shared_ptr<State> state) : state_(std::move(state)) {}
+  const State& state() const { return *state_; }
 
   std::size_t events() const;
   /// Null without a GPU.
   CudaStream stream() const;
 
+  /// Their names, such as "clusters" or "medians". A second product of one type goes by its step: "suppressed".
+  std::vector<std::string> products() const;
   bool has_digis() const;
   bool has_clusters() const;
   bool has_status() const;
 
   /// These throw a `ConfigError` if the product was not made, or is not in that memory.
+  std::vector<ProductColumn> columns(std::string_view product, Memory memory, std::size_t event = 0) const;
   Digis digis(Memory memory, std::size_t event = 0) const;
   Clusters clusters(Memory memory, std::size_t event = 0) const;
   Status status(Memory memory, std::size_t event = 0) const;

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "dataformats/event_id.hpp"
 #include "dataformats/tracker.hpp"
-#include "pipeline/batch.hpp"
 #include "support/errors.hpp"
 
 namespace stripunpack {

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "engine/parameters.hpp"
 #include "io/raw/event_file.hpp"
 #include "io/raw/event_selection.hpp"
-#include "pipeline/parameters.hpp"
 
 namespace stripunpack {
 

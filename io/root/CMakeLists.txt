@@ -1,5 +1,5 @@
 # This library needs no ROOT. The code that does is in loaded/, and is loaded only when a ROOT file is met.
-stripunpack_library(io_root SOURCES root_io.cpp LIBRARIES ${CMAKE_DL_LIBS})
+stripunpack_library(io_root SOURCES root_io.cpp USES io_results LIBRARIES ${CMAKE_DL_LIBS})
 
 if(NOT STRIPUNPACK_ROOT)
   return()
@@ -21,20 +21,20 @@ add_library(stripunpack_root_io MODULE loaded/baskets.cpp loaded/entry.cpp loade
   loaded/tree_reader.cpp loaded/tree_writer.cpp)
 target_include_directories(stripunpack_root_io SYSTEM PRIVATE ${root_incdir})
 target_compile_definitions(stripunpack_root_io PRIVATE ROOT_BIN_FOLDER="${root_bindir}")
-# As linker flags, or CMake warns that ROOT's folder hides the system's oneTBB, which is meant.
+# As linker flags, or CMake warns that ROOT's folder hides libraries of the system, which is meant.
 target_link_libraries(stripunpack_root_io
-  PRIVATE stripunpack_core -Wl,${root_libdir}/libTree.so,${root_libdir}/libRIO.so,${root_libdir}/libCore.so)
+  PRIVATE stripunpack_io_root -Wl,${root_libdir}/libTree.so,${root_libdir}/libRIO.so,${root_libdir}/libCore.so)
 set_target_properties(stripunpack_root_io PROPERTIES
   PREFIX "" OUTPUT_NAME root_io BUILD_RPATH ${root_libdir} root_libdir ${root_libdir}
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/stripunpack)
-add_dependencies(stripunpack_io_root stripunpack_root_io)
 
 # A process has each library once: the first that is loaded. A ROOT from conda brings newer ones than the system's and
 # needs them, so a program must take those from its start.
 function(stripunpack_prefer_root_libraries program)
+  add_dependencies(${program} stripunpack_root_io)
   get_property(folder TARGET stripunpack_root_io PROPERTY root_libdir)
   file(GLOB newer RELATIVE ${folder}
-    ${folder}/libstdc++.so.6 ${folder}/libtbb.so.12 ${folder}/libssl.so.3 ${folder}/libcrypto.so.3)
+    ${folder}/libstdc++.so.6 ${folder}/libssl.so.3 ${folder}/libcrypto.so.3)
   if(NOT newer)
     return()
   endif()
@@ -48,7 +48,6 @@ function(stripunpack_prefer_root_libraries program)
     endif()
   endforeach()
   # A run path holds only for the libraries that the program names itself.
-  target_link_libraries(${program} PRIVATE TBB::tbb)
   target_link_options(${program} PRIVATE LINKER:--no-as-needed)
   set_property(TARGET ${program} APPEND PROPERTY BUILD_RPATH ${links})
   set_property(TARGET ${program} APPEND PROPERTY INSTALL_RPATH ${folder})

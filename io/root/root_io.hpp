@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "plugins/results/result_file.hpp"
+#include "io/results/result_file.hpp"
 #include "support/output_file.hpp"
 
 // Our interface to ROOT, which needs none of its headers. Every failure is a `FileError`.

@@ -30,7 +30,7 @@ struct ClusterConfig {
   bool remove_apv_shots = false;  ///< from digis only
 
   SuppressConfig suppression;
-  UnpackConfig reading{.reader = Reader::cluster};  ///< from raw only
+  UnpackConfig reading{.reader = ReaderKind::cluster};  ///< from raw only
   bool stops_at_hybrid = true;  ///< otherwise hybrid data are clustered as if they were zero-suppressed
 };
 

@@ -1,29 +1,9 @@
 #pragma once
 
-#include "dataformats/clusters.hpp"
-#include "plugins/cluster/cluster_config.hpp"
-#include "plugins/cluster/cuda/steps.hpp"
-#include "plugins/unpack/unpacker.hpp"
+#include "engine/backend.hpp"
+#include "plugins/cluster/clustering.hpp"
 
 namespace stripunpack {
-
-struct Clustered {
-  Clusters clusters;
-  Status status;
-};
-
-/// The digis that `reference` stores on its way from raw events. A type of their own keeps them from modules that ask
-/// whether their input makes `Digis`.
-struct InnerDigis : Digis {
-  static constexpr const char* name = "InnerDigis";
-};
-
-/// What the trigger's chain finds besides, which spares a monitor from unpacking again.
-struct ByProducts {
-  std::optional<ChannelLocs> locs;
-  std::optional<InnerDigis> digis;  ///< on `reference`, which has no `locs`
-  std::optional<Medians> medians;   ///< if the configuration asks for them
-};
 
 /// Makes clusters. It knows nothing of the pipeline; use one for each stream.
 ///
@@ -31,10 +11,11 @@ struct ByProducts {
 /// other back ends they are on the host at once. The conditions must live until the work has finished.
 class Clusterizer {
  public:
-  Clusterizer(Backend backend, const ClusterConfig& config, const Stream& stream);
+  Clusterizer(Backend backend, const ClusterConfig& config, const Stream& stream)
+      : backend_(backend), state_{config, stream, FaultTally(place_of(backend), stream)} {}
 
   /// The trigger's chain, which stores no digis and never removes APV shots.
-  Clustered operator()(RawEvent& raw, const Conditions& conditions, ByProducts* by_products = nullptr);
+  Clustered operator()(RawEvent& raw, const Conditions& conditions);
   /// The offline chain. `digis` follow the cabling of `conditions`.
   Clusters operator()(Digis& digis, const Conditions& conditions);
 
@@ -42,14 +23,11 @@ class Clusterizer {
   /// throw at once. Call it when the stream has finished.
   void check(const Conditions& conditions);
   /// The faults in all raw events so far.
-  FaultTally& faults() { return unpacker_.faults(); }
+  FaultTally& faults() { return state_.faults; }
 
  private:
   Backend backend_;
-  ClusterConfig config_;
-  Stream stream_;
-  Unpacker unpacker_;
-  gpu::ClusterAlarms alarms_;
+  ClusterState state_;
 };
 
 }  // namespace stripunpack

@@ -1,1 +1,1 @@
-stripunpack_plugin(conditions SOURCES conditions_files.cpp conditions_store.cpp USES io_conditions)
+stripunpack_plugin(conditions SOURCES conditions_files.cpp USES io_conditions)

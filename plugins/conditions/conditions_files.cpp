@@ -1,13 +1,13 @@
 #include <fmt/core.h>
 
 #include <limits>
+#include <list>
 #include <mutex>
 #include <optional>
 
+#include "engine/plugin.hpp"
 #include "io/conditions/read_conditions.hpp"
 #include "io/conditions/text_conditions.hpp"
-#include "pipeline/plugin.hpp"
-#include "plugins/conditions/conditions_store.hpp"
 #include "support/input_file.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
@@ -27,21 +27,20 @@ std::optional<std::pair<std::uint32_t, std::uint32_t>> parse_runs(std::string te
   return std::pair<std::uint32_t, std::uint32_t>(*first, *last);
 }
 
-/// One file, or a file for each range of runs. Those are loaded when their first event comes, and freed when no module
-/// holds them any more.
+/// One file, or a file for each range of runs. Those are loaded when their first event comes, and the ones that were
+/// used last are kept, because the runs of an input may interleave.
 class ConditionsFiles final : public ConditionsStore {
  public:
   void declare(Parameters& parameters) override;
   void start(Job& job) override;
   std::shared_ptr<const Conditions> for_all_runs() const override { return for_all_runs_; }
-  std::shared_ptr<const Conditions> for_batch(const Batch& batch) override;
+  std::shared_ptr<const Conditions> for_run(std::uint32_t run) override;
 
  private:
   struct Period {
     std::uint32_t first_run;
     std::uint32_t last_run;
     std::string file;
-    std::weak_ptr<const Conditions> loaded;
   };
 
   std::shared_ptr<const Conditions> load(const std::string& file) const;
@@ -49,17 +48,21 @@ class ConditionsFiles final : public ConditionsStore {
   std::string file_;
   Parameters::Table by_run_;
   std::string pedestals_;
+  std::size_t cache_mib_ = 512;
 
   std::optional<Stream> stream_;
   std::shared_ptr<const Conditions> for_all_runs_;
   std::mutex mutex_;
   std::vector<Period> periods_;
+  std::list<std::pair<std::string, std::shared_ptr<const Conditions>>> cache_;  ///< by file; the last used first
 };
 
 void ConditionsFiles::declare(Parameters& parameters) {
   parameters.text("file", file_, "conditions for all runs: HDF5, the toy layout (.bin) or a cabling table");
   parameters.table("by_run", by_run_, "in place of file, a file for each RUN, FIRST-LAST or FIRST-");
   parameters.text("pedestals", pedestals_, "a table of `fed channel p0,...,p255` to lay over the conditions");
+  parameters.integer("cache_mib", cache_mib_, 0, 1 << 24,
+                     "the memory for the conditions of runs that may come again; a whole tracker takes 36 to 54");
 }
 
 void ConditionsFiles::start(Job& job) {
@@ -72,7 +75,7 @@ void ConditionsFiles::start(Job& job) {
       if (runs->first > other.last_run || runs->second < other.first_run) continue;
       job.reject("by_run", fmt::format("run {} has two files", std::max(runs->first, other.first_run)));
     }
-    periods_.push_back({runs->first, runs->second, InputFile(file).path(), {}});  // a missing file shows now
+    periods_.push_back({runs->first, runs->second, InputFile(file).path()});  // a missing file shows now
   }
   for (const Period& period : periods_) job.reads_file(period.file);
   job.reads_file(file_);
@@ -92,17 +95,23 @@ std::shared_ptr<const Conditions> ConditionsFiles::load(const std::string& file)
   return conditions;
 }
 
-std::shared_ptr<const Conditions> ConditionsFiles::for_batch(const Batch& batch) {
+std::shared_ptr<const Conditions> ConditionsFiles::for_run(std::uint32_t run) {
   if (for_all_runs_) return for_all_runs_;
-  const std::uint32_t run = batch.events.front().run;
+  const auto period =
+      std::ranges::find_if(periods_, [&](const Period& one) { return run >= one.first_run && run <= one.last_run; });
+  if (period == periods_.end())
+    throw ConfigError(fmt::format("run {} has no conditions: it is in none of the ranges of conditions.by_run", run));
   const std::scoped_lock lock(mutex_);
-  for (Period& period : periods_) {
-    if (run < period.first_run || run > period.last_run) continue;
-    std::shared_ptr<const Conditions> conditions = period.loaded.lock();
-    if (!conditions) period.loaded = conditions = load(period.file);
-    return conditions;
+  const auto cached = std::ranges::find_if(cache_, [&](const auto& entry) { return entry.first == period->file; });
+  if (cached != cache_.end()) {
+    cache_.splice(cache_.begin(), cache_, cached);
+  } else {
+    cache_.emplace_front(period->file, load(period->file));
+    std::size_t bytes = cache_.front().second->bytes();
+    const auto overflows = [&](const auto& entry) { return (bytes += entry.second->bytes()) > cache_mib_ << 20U; };
+    cache_.erase(std::find_if(std::next(cache_.begin()), cache_.end(), overflows), cache_.end());
   }
-  throw ConfigError(fmt::format("run {} has no conditions: it is in none of the ranges of conditions.by_run", run));
+  return cache_.front().second;
 }
 
 void describe(Plugin& plugin) {

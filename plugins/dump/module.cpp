@@ -1,62 +1,72 @@
 #include <functional>
 
-#include "pipeline/plugin.hpp"
+#include "engine/plugin.hpp"
 #include "plugins/dump/lines.hpp"
 #include "support/output_file.hpp"
 
 namespace stripunpack {
 namespace {
 
-class Dump final : public Writer {
+class Dump final : public Module {
  public:
   void declare(Parameters& parameters) override {
     parameters.text("input", input_, "the module whose product is printed");
-    parameters.choice("what", what_, {"digis", "module_digis", "status", "bad_modules", "medians", "clusters"},
-                      "what to print");
+    std::vector<std::string> names;
+    for (const Description* product : described_products()) {
+      for (const TableType& table : product->tables) {
+        names.emplace_back(table.name);
+        choices_.push_back({product, &table});
+      }
+    }
+    names.emplace_back("module_digis");
+    choices_.push_back(choices_.front());
+    parameters.choice("what", 0, names, "what to print", [this, names](std::size_t index) {
+      what_ = names[index];
+      chosen_ = index;
+    });
     parameters.flag("barycenter", with_barycenter_,
                     "add each cluster's charge, and its barycenter as the bits of a float");
   }
 
   void start(Job& job) override {
-    if ((what_ == What::module_digis || what_ == What::bad_modules) && job.conditions() == nullptr) {
+    if (is_by_module() && !job.has_conditions()) {
       job.reject("what", "modules need a cabling; give --conditions, or a `conditions` section");
     }
-    if (with_barycenter_ && what_ != What::clusters) job.reject("barycenter", "only clusters have a barycenter");
-    switch (what_) {
-      case What::digis: return prints<Digis>(job, lines::digis);
-      case What::module_digis: return prints<Digis>(job, lines::module_digis);
-      case What::status: return prints<Status>(job, lines::status);
-      case What::bad_modules: return prints<Status>(job, lines::bad_modules);
-      case What::medians: return prints<Medians>(job, lines::medians);
-      case What::clusters:
-        return prints<Clusters>(job, [this](const ClustersView& view, lines::Event event) {
-          return lines::clusters(view, event, with_barycenter_);
-        });
-    }
+    if (with_barycenter_ && what_ != "clusters") job.reject("barycenter", "only clusters have a barycenter");
+    product_ = job.consumes("input", input_, choices_[chosen_].product->type, Place::host);
   }
 
   void write(Batch& batch) override {
-    for (std::uint32_t i = 0; i < batch.events.size(); ++i) print(text_of_(batch, {i, batch.events[i].index}));
+    const AnyView view = batch.host_view(product_);
+    if (is_by_module() && !view.cabling.in_module_order())
+      throw ConfigError(input_ + " has `cabling: false`, and so knows no modules");
+    // Two products are not printed as they are stored, because their lines are those of CMSSW's results.
+    const auto* digis = what_ == "digis" ? std::any_cast<DigisView>(&view.typed) : nullptr;
+    const auto* clusters = what_ == "clusters" ? std::any_cast<ClustersView>(&view.typed) : nullptr;
+    Table table;
+    if (digis == nullptr && clusters == nullptr) choices_[chosen_].table->add_to(table, view);
+    for (std::uint32_t event = 0; event < view.events; ++event) {
+      const std::uint64_t number = batch.events[event].index;
+      if (digis != nullptr) print(lines::digis(*digis, event, number));
+      if (clusters != nullptr) print(lines::clusters(*clusters, event, number, with_barycenter_));
+      if (!table.ends.empty()) print(lines::of_table(table, event, number));
+    }
   }
 
  private:
-  enum class What : std::uint8_t { digis, module_digis, status, bad_modules, medians, clusters };
+  struct Choice {
+    const Description* product;
+    const TableType* table;
+  };
 
-  template <class T, class Format>
-  void prints(Job& job, Format format) {
-    const bool by_module = what_ == What::module_digis || what_ == What::bad_modules;
-    text_of_ = [=, this, token = job.consumes<T>("input", input_, Place::host)](Batch& batch, lines::Event event) {
-      const auto view = batch.get(token).host();
-      if (by_module && !view.cabling.in_module_order())
-        throw ConfigError(input_ + " has `cabling: false`, and so knows no modules");
-      return format(view, event);
-    };
-  }
+  bool is_by_module() const { return what_ == "module_digis" || choices_[chosen_].table->needs_conditions; }
 
   std::string input_;
-  What what_ = What::digis;
+  std::string what_ = "digis";
   bool with_barycenter_ = false;
-  std::function<std::string(Batch&, lines::Event)> text_of_;
+  std::vector<Choice> choices_;
+  std::size_t chosen_ = 0;
+  std::size_t product_ = 0;
 };
 
 void describe(Plugin& plugin) {

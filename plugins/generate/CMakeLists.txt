@@ -1,3 +1,2 @@
 stripunpack_plugin(generate
-  SOURCES damage.cpp detector.cpp module.cpp pack_channel.cpp pack_fed.cpp simulator.cpp
-  USES conditions)
+  SOURCES damage.cpp detector.cpp module.cpp pack_channel.cpp pack_fed.cpp simulator.cpp)

@@ -2,8 +2,7 @@
 #include <limits>
 
 #include "dataformats/raw_event_builder.hpp"
-#include "pipeline/plugin.hpp"
-#include "plugins/conditions/conditions_store.hpp"
+#include "engine/plugin.hpp"
 #include "plugins/generate/detector.hpp"
 #include "plugins/generate/simulator.hpp"
 

@@ -1,1 +1,1 @@
-stripunpack_plugin(hdf5 SOURCES hdf5_file.cpp module.cpp LIBRARIES stripunpack_results HDF5::HDF5)
+stripunpack_plugin(hdf5 SOURCES module.cpp result_module.cpp USES io_hdf5)

@@ -1,22 +1,17 @@
-#include "pipeline/plugin.hpp"
-#include "plugins/hdf5/hdf5_file.hpp"
-#include "plugins/results/result_writer.hpp"
+#include "engine/plugin.hpp"
+#include "io/hdf5/hdf5_file.hpp"
+#include "plugins/hdf5/result_module.hpp"
 
 namespace stripunpack {
 namespace {
 
-class Hdf5Writer final : public ResultWriter {
- public:
-  Hdf5Writer() : ResultWriter(OutputFormat::hdf5, 0) {}
-
- protected:
-  std::unique_ptr<ResultFile> create(const PendingFile& output, unsigned compression) const override {
-    return create_hdf5_file(output, compression);
-  }
+struct Hdf5Module final : ResultModule {
+  Hdf5Module() : ResultModule(OutputFormat::hdf5, create_hdf5_file, 0) {}
 };
 
 void describe(Plugin& plugin) {
-  plugin.add<Hdf5Writer>("hdf5", "Writes digis, clusters and status to an HDF5 file, as flat columns with offsets.");
+  plugin.add<Hdf5Module>("hdf5",
+                         "Writes digis, clusters, status and medians to an HDF5 file, as flat columns with offsets.");
 }
 
 }  // namespace

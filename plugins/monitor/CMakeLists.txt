@@ -12,5 +12,5 @@ stripunpack_plugin(monitor
     module.cpp module_health.cpp monitor.cpp outputs.cpp page.cpp read_out.cpp result.cpp result_file.cpp verdict.cpp
     cpu/count.cpp ${CMAKE_CURRENT_BINARY_DIR}/page_template.cpp
   CUDA_SOURCES cuda/count.cu
-  USES conditions
+  USES unpack
   LIBRARIES nlohmann_json::nlohmann_json yaml_cpp ZLIB::ZLIB)

@@ -2,9 +2,7 @@
 #include <deque>
 #include <limits>
 
-#include "pipeline/plugin.hpp"
-#include "plugins/cluster/clusterizer.hpp"
-#include "plugins/conditions/conditions_store.hpp"
+#include "engine/plugin.hpp"
 #include "plugins/monitor/cuda/count.hpp"
 #include "plugins/monitor/monitor.hpp"
 #include "plugins/monitor/outputs.hpp"
@@ -18,13 +16,13 @@ T* find(Batch& batch, std::optional<Token<T>> token) {
   return token ? &batch.get(*token) : nullptr;
 }
 
-class MonitorProducer final : public Producer {
+class MonitorModule final : public Module {
  public:
   void declare(Parameters& parameters) override {
     parameters.text("input", input_, "the module that reads the raw events: an unpacker, or a clusterizer");
     parameters.text("clusters", clusterizer_, "the module whose clusters are counted; by default input, if it has any");
     parameters.text("raw", source_, "what delivers the raw events");
-    declare_backend(parameters, asked_backend_, "another back end for this module than the job's");
+    parameters.backend(asked_backend_);
     parameters.integer(
         "events_before", events_before_, 0, std::numeric_limits<std::int64_t>::max(),
         "for .bin files, which have no event numbers: how many events other jobs' files have before them");
@@ -39,13 +37,7 @@ class MonitorProducer final : public Producer {
     const Place place = place_of(backend_);
     raw_ = job.consumes<RawEvent>("raw", source_, place);
     status_ = job.consumes<Status>("input", input_, place);
-    if (job.offers<ChannelLocs>(input_)) {
-      locs_ = job.consumes<ChannelLocs>("input", input_, place);
-    } else if (job.offers<InnerDigis>(input_)) {
-      inner_digis_ = job.consumes<InnerDigis>("input", input_, place);
-    } else {
-      digis_ = job.consumes<Digis>("input", input_, place);
-    }
+    locs_ = job.consumes<ChannelLocs>("input", input_, place);
     if (job.offers<Medians>(input_)) {
       medians_ = job.consumes<Medians>("input", input_, place);
     } else {
@@ -53,14 +45,24 @@ class MonitorProducer final : public Producer {
     }
     if (clusterizer_.empty() && job.offers<Clusters>(input_)) clusterizer_ = input_;
     if (!clusterizer_.empty()) clusters_ = job.consumes<Clusters>("clusters", clusterizer_, place);
-    store_ = clusters_ ? &ConditionsStore::with_noise(job) : ConditionsStore::of(job);
+    if (clusters_) job.require_noise();
     job.writes_file(output_.file);
     job.writes_file(output_.report);
     outputs_.emplace(output_);
   }
 
-  std::unique_ptr<Module> make_module(const Stream& stream) override {
-    return std::make_unique<Instance>(*this, monitors_.emplace_back(backend_, stream));
+  ModuleInstance make_instance(const Stream& stream) override {
+    Monitor& monitor = monitors_.emplace_back(backend_, stream);
+    const auto acquire = [this, &monitor](Batch& batch) {
+      std::vector<Count> numbers(batch.events.size());
+      std::ranges::transform(batch.events, numbers.begin(), [&](const EventId& id) {
+        return id.run == 0 && id.event == 0 ? events_before_ + id.index : id.event;
+      });
+      monitor.add({batch.get(raw_), batch.get(status_), batch.get(locs_), find(batch, medians_), find(batch, clusters_),
+                   batch.conditions.get()},
+                  batch.events.front().run, numbers);
+    };
+    return {acquire, [&monitor](Batch& /*batch*/) { monitor.settle(); }};
   }
 
   void finish(Report& report) override {
@@ -71,42 +73,10 @@ class MonitorProducer final : public Producer {
     report.add("digis", sums.of[PerEvent::digis]);
     report.add("APV shots", sums.of[PerEvent::shots]);
     if (clusters_) report.add("clusters", sums.of[PerEvent::clusters]);
-    if (result.is_complete || result.events.count != 0) outputs_->write(result);
+    if (report.keeps_output(result.events.count)) outputs_->write(result);
   }
 
  private:
-  class Instance final : public Module {
-   public:
-    Instance(const MonitorProducer& shared, Monitor& monitor) : shared_(shared), monitor_(monitor) {}
-
-    void acquire(Batch& batch) override {
-      if (shared_.store_ != nullptr) conditions_ = shared_.store_->for_batch(batch);
-      event_numbers_.resize(batch.events.size());
-      std::ranges::transform(batch.events, event_numbers_.begin(), [&](const EventId& id) {
-        return id.run == 0 && id.event == 0 ? shared_.events_before_ + id.index : id.event;
-      });
-      monitor_.add({.raw = batch.get(shared_.raw_),
-                    .status = batch.get(shared_.status_),
-                    .digis = shared_.digis_ ? find(batch, shared_.digis_) : find(batch, shared_.inner_digis_),
-                    .locs = find(batch, shared_.locs_),
-                    .medians = find(batch, shared_.medians_),
-                    .clusters = find(batch, shared_.clusters_),
-                    .conditions = conditions_.get()},
-                   batch.events.front().run, event_numbers_);
-    }
-
-    Next produce(Batch& /*batch*/) override {
-      monitor_.settle();
-      return Next::done;
-    }
-
-   private:
-    const MonitorProducer& shared_;
-    Monitor& monitor_;
-    std::shared_ptr<const Conditions> conditions_;
-    std::vector<Count> event_numbers_;
-  };
-
   std::string input_;
   std::string clusterizer_;
   std::string source_ = "source";
@@ -117,18 +87,15 @@ class MonitorProducer final : public Producer {
   Backend backend_{};
   Token<RawEvent> raw_;
   Token<Status> status_;
-  std::optional<Token<ChannelLocs>> locs_;
-  std::optional<Token<InnerDigis>> inner_digis_;
-  std::optional<Token<Digis>> digis_;
+  Token<ChannelLocs> locs_;
   std::optional<Token<Medians>> medians_;
   std::optional<Token<Clusters>> clusters_;
-  ConditionsStore* store_ = nullptr;
   std::optional<Outputs> outputs_;
   std::deque<Monitor> monitors_;  ///< one for each stream
 };
 
 void describe(Plugin& plugin) {
-  plugin.add<MonitorProducer>("monitor", "Counts faults, digis and clusters, and writes the result and a report.");
+  plugin.add<MonitorModule>("monitor", "Counts faults, digis and clusters, and writes the result and a report.");
   if constexpr (with_cuda) plugin.kernels = [] { return std::vector{gpu::count_attributes()}; };
 }
 

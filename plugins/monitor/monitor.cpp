@@ -36,15 +36,14 @@ auto Monitor::view_of(Owner& owner) const {
 MonitoredViews Monitor::observe(const MonitoredProducts& products) const {
   MonitoredViews seen{.raw = view_of(products.raw), .status = view_of(products.status)};
   if (products.medians != nullptr) seen.medians = view_of(*products.medians);
-  if (products.digis != nullptr) seen.digis = view_of(*products.digis);
-  if (products.locs != nullptr) seen.places = view_of(*products.locs).places;
+  seen.places = view_of(products.locs).places;
   if (products.clusters == nullptr) return seen;
 
   const Conditions& conditions = *products.conditions;
   conditions.require_cabling(products.status.cabling());
   seen.clusters = view_of(*products.clusters);
-  seen.strips = place_ == Place::host ? conditions.host().strips.data() : conditions.device().strips;
-  seen.weights = place_ == Place::host ? conditions.host().weights.data() : conditions.device().weights;
+  seen.strips = conditions.strips(place_);
+  seen.weights = conditions.weights(place_);
   return seen;
 }
 

@@ -5,19 +5,17 @@
 #include <span>
 #include <vector>
 
-#include "cuda_utils/backend.hpp"
+#include "engine/backend.hpp"
 #include "plugins/monitor/result.hpp"
 #include "plugins/monitor/rules.hpp"
 
 namespace stripunpack::monitor {
 
-/// The products of one batch, all of one cabling. Either `digis` or `locs` must be set, and `conditions` if `clusters`
-/// is.
+/// The products of one batch, all of one cabling. `conditions` must be set if `clusters` is.
 struct MonitoredProducts {
   RawEvent& raw;
   Status& status;
-  Digis* digis = nullptr;
-  ChannelLocs* locs = nullptr;
+  ChannelLocs& locs;
   Medians* medians = nullptr;
   Clusters* clusters = nullptr;
   const Conditions* conditions = nullptr;

@@ -7,7 +7,6 @@
 #include "dataformats/channel_locs.hpp"
 #include "dataformats/clusters.hpp"
 #include "dataformats/conditions.hpp"
-#include "dataformats/digis.hpp"
 #include "dataformats/medians.hpp"
 #include "dataformats/raw_event.hpp"
 #include "dataformats/status.hpp"
@@ -27,8 +26,7 @@ struct MonitoredViews {
   RawEventView raw;
   StatusView status;
   MediansView medians;
-  DigisView digis;
-  Column<ChannelPlace> places;  ///< set instead of `digis` in the HLT chain, which makes no digis
+  Column<ChannelPlace> places;
   ClustersView clusters;
   const StripNoise* strips;  ///< this and `weights` are set only with clusters
   const float* weights;
@@ -58,20 +56,11 @@ STRIPUNPACK_HD std::uint32_t digis_in_first_apv(const std::uint8_t* bytes, Chann
   return digis;
 }
 
-STRIPUNPACK_HD std::uint32_t digis_in_first_apv(const DigisView& digis, Range range) {
-  std::uint32_t end = range.begin;
-  while (end < range.end && digis.strip[end] % strips_per_channel < strips_per_apv) ++end;
-  return end - range.begin;
-}
-
 STRIPUNPACK_HD ChannelDigiCounts digi_counts_of(const MonitoredViews& seen, std::uint32_t event, std::uint32_t row) {
-  const bool has_digis = seen.places.empty();
-  const ChannelPlace place = has_digis ? ChannelPlace{} : seen.places[(event * seen.status.cabling.shape.rows) + row];
-  const Range range = has_digis ? seen.digis.of_row(event, row) : Range{0, place.digis()};
-  ChannelDigiCounts counts{has_digis ? seen.digis.kind_of(event, row) : place.kind(), range.size()};
+  const ChannelPlace place = seen.places[(event * seen.status.cabling.shape.rows) + row];
+  ChannelDigiCounts counts{place.kind(), place.digis()};
   if (counts.kind != ChannelKind::zero_suppressed || counts.digis <= most_digis_without_shot) return counts;
-  const std::uint32_t first =
-      has_digis ? digis_in_first_apv(seen.digis, range) : digis_in_first_apv(seen.raw.bytes.data(), place);
+  const std::uint32_t first = digis_in_first_apv(seen.raw.bytes.data(), place);
   if (first > most_digis_without_shot) ++counts.shots;
   if (counts.digis - first > most_digis_without_shot) ++counts.shots;
   return counts;
@@ -121,7 +110,7 @@ STRIPUNPACK_HD void count_channel(const MonitoredViews& seen, std::uint32_t even
     return;
   }
 
-  if (!seen.medians.pairs.empty()) {
+  if (!seen.medians.apv0.empty()) {
     const MedianPair pair = seen.medians.of_input(event, input);
     if (pair.apv0 != MedianPair::none) count_medians(pair, row, layer_of(cabling.detid[row]), sink);
   }

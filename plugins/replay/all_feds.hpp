@@ -18,10 +18,6 @@ struct AllFeds {
     bool is_simulated;
   };
   std::vector<OfEvent> events;
-
-  static bool is_on_host() { return true; }
-  void start_fetch(const Stream& /*stream*/) {}
-  void continue_fetch(const Stream& /*stream*/) {}
 };
 
 }  // namespace stripunpack

@@ -1,4 +1,4 @@
-#include "pipeline/plugin.hpp"
+#include "engine/plugin.hpp"
 #include "plugins/replay/record.hpp"
 #include "plugins/replay/replay.hpp"
 

@@ -4,14 +4,14 @@
 #include <string>
 
 #include "dataformats/raw_event.hpp"
+#include "engine/component.hpp"
 #include "io/raw/event_writer.hpp"
-#include "pipeline/component.hpp"
 #include "plugins/replay/all_feds.hpp"
 
 namespace stripunpack {
 
 /// The writer of raw events.
-class Record final : public Writer {
+class Record final : public Module {
  public:
   void declare(Parameters& parameters) override;
   void start(Job& job) override;

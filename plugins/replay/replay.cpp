@@ -12,7 +12,7 @@ void Replay::declare(Parameters& parameters) {
 
 void Replay::start(Job& job) {
   if (options_.files.empty()) job.reject("files", "no file to replay is given");
-  options_.reading.threads = job.threads();
+  options_.reading.threads = job.state().threads;
   for (std::string& path : input_.emplace(options_).files_read()) job.reads_file(std::move(path));
   raw_ = job.produces<RawEvent>();
   if (gives_all_feds_) all_feds_ = job.produces<AllFeds>();

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "dataformats/raw_event.hpp"
+#include "engine/component.hpp"
 #include "io/raw/event_input.hpp"
-#include "pipeline/component.hpp"
 #include "plugins/replay/all_feds.hpp"
 
 namespace stripunpack {

@@ -1,1 +1,1 @@
-stripunpack_plugin(root SOURCES module.cpp LIBRARIES stripunpack_io_root stripunpack_results)
+stripunpack_plugin(root SOURCES module.cpp USES hdf5 io_root)

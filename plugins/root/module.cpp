@@ -1,23 +1,21 @@
+#include "engine/plugin.hpp"
 #include "io/root/root_io.hpp"
-#include "pipeline/plugin.hpp"
-#include "plugins/results/result_writer.hpp"
+#include "plugins/hdf5/result_module.hpp"
 
 namespace stripunpack {
 namespace {
 
-class RootWriter final : public ResultWriter {
- public:
-  RootWriter() : ResultWriter(OutputFormat::root, 1) {}
+std::unique_ptr<ResultFile> create_root_file(const PendingFile& output, unsigned compression) {
+  return root_io(output.path()).create_results(output, compression);
+}
 
- protected:
-  std::unique_ptr<ResultFile> create(const PendingFile& output, unsigned compression) const override {
-    return root_io(output.path()).create_results(output, compression);
-  }
+struct RootModule final : ResultModule {
+  RootModule() : ResultModule(OutputFormat::root, create_root_file, 1) {}
 };
 
 void describe(Plugin& plugin) {
-  plugin.add<RootWriter>("root",
-                         "Writes digis, clusters and status as a flat tree in the style of NanoAOD. Needs ROOT.");
+  plugin.add<RootModule>(
+      "root", "Writes digis, clusters, status and medians as a flat tree in the style of NanoAOD. Needs ROOT.");
 }
 
 }  // namespace

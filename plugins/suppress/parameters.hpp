@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/parameters.hpp"
+#include "engine/parameters.hpp"
 #include "plugins/suppress/suppress_config.hpp"
 
 namespace stripunpack {

@@ -8,18 +8,13 @@
 
 namespace stripunpack {
 
-Digis Suppressor::operator()(Digis& digis, const Conditions& conditions) {
-  conditions.require_cabling(digis.cabling());
-  if constexpr (with_cuda) {
-    if (backend_ == Backend::cuda)
-      return gpu::suppress(digis, {config_, conditions.device(), no_pedestals_.for_kernel()}, stream_);
-  }
-  return on_host(digis.host(), conditions);
-}
+namespace {
 
-Digis Suppressor::on_host(const DigisView& from, const Conditions& conditions) const {
-  const auto suppress_channel = backend_ == Backend::reference ? reference::suppress_channel : cpu::suppress_channel;
-  HostBlock<DigisView> block(from.shape, stream_);
+template <auto SuppressChannel>
+Digis suppress_on_host(Digis& digis, const Conditions& conditions, const SuppressConfig& config,
+                       Alarm& /*no_pedestals*/, const Stream& stream) {
+  const DigisView from = digis.host();
+  HostBlock<DigisView> block(from.shape, stream);
   DigisView to = block.view();
   std::ranges::fill(to.kind, ChannelKind::zero_suppressed);
   std::ranges::fill(to.packing, fed::Packing::bits8);
@@ -29,7 +24,7 @@ Digis Suppressor::on_host(const DigisView& from, const Conditions& conditions) c
     if (from.kind[index] == ChannelKind::zero_suppressed) continue;
     const std::uint32_t row = index % from.shape.rows;
     const KeptStrips kept =
-        suppress_channel({row, from.kind[index], &from.adc[from.offsets[index]]}, conditions, config_);
+        SuppressChannel({row, from.kind[index], &from.adc[from.offsets[index]]}, conditions, config);
     for (std::uint32_t i = 0; i < kept.count; ++i, ++next) {
       to.strip[next] = from.cabling.first_strip(row) + kept.strip[i];
       to.adc[next] = kept.adc[i];
@@ -38,6 +33,16 @@ Digis Suppressor::on_host(const DigisView& from, const Conditions& conditions) c
   to.offsets[from.kind.size()] = next;
   block.shrink({from.shape.events, from.shape.rows, next});
   return {std::move(block), conditions.cabling()};
+}
+
+}  // namespace
+
+Digis Suppressor::operator()(Digis& digis, const Conditions& conditions) {
+  static constexpr ByBackend<decltype(&gpu::suppress)> suppress{{suppress_on_host<reference::suppress_channel>,
+                                                                 suppress_on_host<cpu::suppress_channel>,
+                                                                 with_cuda ? gpu::suppress : nullptr}};
+  conditions.require_cabling(digis.cabling());
+  return suppress.of(backend_)(digis, conditions, config_, no_pedestals_, stream_);
 }
 
 }  // namespace stripunpack

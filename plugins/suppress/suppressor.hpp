@@ -1,9 +1,9 @@
 #pragma once
 
 #include "cuda_utils/alarm.hpp"
-#include "cuda_utils/backend.hpp"
 #include "dataformats/conditions.hpp"
 #include "dataformats/digis.hpp"
+#include "engine/backend.hpp"
 #include "plugins/suppress/suppress_config.hpp"
 
 namespace stripunpack {
@@ -24,8 +24,6 @@ class Suppressor {
   }
 
  private:
-  Digis on_host(const DigisView& from, const Conditions& conditions) const;
-
   Backend backend_;
   SuppressConfig config_;
   Stream stream_;

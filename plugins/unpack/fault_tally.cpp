@@ -7,8 +7,8 @@
 namespace stripunpack {
 
 FaultTally::FaultTally(Place place, Stream stream)
-    : stream_(std::move(stream)), sightings_(make_host_unique<std::uint64_t[]>(reason_count, stream_)) {
-  std::ranges::fill(span_of(sightings_), 0);
+    : stream_(std::move(stream)), examples_(make_host_unique<std::uint64_t[]>(reason_count, stream_)) {
+  std::ranges::fill(span_of(examples_), 0);
   if (place == Place::host) return;
   device_counts_ = make_device_unique<unsigned long long[]>(std::size_t{TallyView::rows} * TallyView::pitch, stream_);
   zero(span_of(device_counts_), stream_);
@@ -23,7 +23,7 @@ void FaultTally::add(const StatusView& status_on_host) {
       for (std::uint32_t i = first; any_fault != 0; ++i, any_fault >>= 8U) {
         const auto reason = static_cast<std::uint32_t>(reasons[i]);
         if (reasons[i] == Reason::ok || host_counts_[reason]++ != 0) continue;
-        sightings_[reason] = TallyView::sighting(i * inputs_each / input_count, i * inputs_each % input_count);
+        examples_[reason] = TallyView::example(i * inputs_each / input_count, i * inputs_each % input_count);
       }
     }
   };
@@ -31,27 +31,27 @@ void FaultTally::add(const StatusView& status_on_host) {
   count(status_on_host.channels, 1);
 }
 
-std::uint64_t FaultTally::sighting_of(std::uint32_t reason) const {
-  return std::atomic_ref(sightings_[reason]).load(std::memory_order_relaxed);
+std::uint64_t FaultTally::example_of(std::uint32_t reason) const {
+  return std::atomic_ref(examples_[reason]).load(std::memory_order_relaxed);
 }
 
 TallyView FaultTally::device_view() const {
-  TallyView view{device_counts_.get(), sightings_.get(), 0};
+  TallyView view{device_counts_.get(), examples_.get(), 0};
   for (std::uint32_t reason = 0; reason < reason_count; ++reason) {
-    if (sighting_of(reason) != 0) view.seen |= std::uint64_t{1} << reason;
+    if (example_of(reason) != 0) view.seen |= std::uint64_t{1} << reason;
   }
   return view;
 }
 
-std::vector<Sighting> FaultTally::take_new_sightings() {
-  std::vector<Sighting> sightings;
+std::vector<FaultExample> FaultTally::take_new_examples() {
+  std::vector<FaultExample> examples;
   for (std::uint32_t reason = 0; reason < reason_count; ++reason) {
-    const std::uint64_t word = sighting_of(reason);
+    const std::uint64_t word = example_of(reason);
     if (word == 0 || std::exchange(taken_[reason], true)) continue;
-    sightings.push_back(
+    examples.push_back(
         {static_cast<Reason>(reason), static_cast<std::uint16_t>((word >> 32U) - 1), static_cast<std::uint32_t>(word)});
   }
-  return sightings;
+  return examples;
 }
 
 FaultCounts FaultTally::totals() const {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/parameters.hpp"
+#include "engine/parameters.hpp"
 #include "plugins/unpack/unpack_config.hpp"
 
 namespace stripunpack {
@@ -10,6 +10,7 @@ inline void declare_reading(Parameters& parameters, UnpackConfig& config) {
   parameters.flag("crc", config.crc, "drop FEDs whose CRC is wrong, or has failed on the link");
   parameters.flag("apve_check", config.apve_check, "drop units whose pipeline address is not the APV emulator's");
   parameters.flag("legacy", config.legacy, "read the modes as early firmware numbered them");
+  parameters.flag("medians", config.medians, "also give the common-mode medians");
 }
 
 inline void declare_unpacking(Parameters& parameters, UnpackConfig& config) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 
 #include "dataformats/channel_locs.hpp"
@@ -16,30 +17,32 @@ struct Located {
   std::optional<Medians> medians;  ///< if the configuration asks for them
 };
 
-struct Unpacked {
+struct Unpacked : Located {
   Digis digis;
-  Status status;
-  std::optional<Medians> medians;
 };
 
-/// Uninitialised blocks for what the checks find out, and views to fill them through.
+/// Blocks for what the checks find out, and views to fill them through. On the host, the channels begin as `ok` and
+/// without medians. All else is uninitialised.
 template <Place Where>
 class Findings {
  public:
   Findings(std::uint32_t events, bool with_medians, const Stream& stream) : status_({events}, stream) {
     if (with_medians) medians_.emplace(MediansView::Shape{events}, stream);
+    if constexpr (Where == Place::host) {
+      StatusView blank = status();
+      std::ranges::fill(blank.channels, Reason::ok);
+      for (Column<std::uint16_t> apv : {medians().apv0, medians().apv1}) std::ranges::fill(apv, MedianPair::none);
+    }
   }
 
   StatusView status() const { return status_.view(); }
-  /// Its column is empty if no medians are wanted.
+  /// Its columns are empty if no medians are wanted.
   MediansView medians() const { return medians_ ? medians_->view() : MediansView{}; }
 
-  /// `Result` is `Located` or `Unpacked`, and `block` becomes its first member.
-  template <class Result, class Block>
-  Result finish(Block block, const std::shared_ptr<const Cabling>& cabling) && {
-    Result result{{std::move(block), cabling}, {std::move(status_), cabling}, std::nullopt};
-    if (medians_) result.medians.emplace(std::move(*medians_), cabling);
-    return result;
+  Located finish(ColumnBlock<ChannelLocsView, Where> locs, const std::shared_ptr<const Cabling>& cabling) && {
+    Located located{{std::move(locs), cabling}, {std::move(status_), cabling}, std::nullopt};
+    if (medians_) located.medians.emplace(std::move(*medians_), cabling);
+    return located;
   }
 
  private:

@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "cuda_utils/backend.hpp"
 #include "dataformats/raw_event.hpp"
+#include "engine/backend.hpp"
 #include "plugins/unpack/fault_tally.hpp"
 #include "plugins/unpack/unpack_config.hpp"
 #include "plugins/unpack/unpacked.hpp"
@@ -16,12 +16,10 @@ namespace stripunpack {
 /// other back ends they are on the host at once.
 class Unpacker {
  public:
-  Unpacker(Backend backend, const UnpackConfig& config, const Stream& stream);
+  Unpacker(Backend backend, const UnpackConfig& config, const Stream& stream)
+      : backend_(backend), config_(config), stream_(stream), faults_(place_of(backend), stream) {}
 
   Unpacked operator()(RawEvent& raw, const std::shared_ptr<const Cabling>& cabling);
-
-  /// The first step alone, for the clusterizer, which decodes by itself. Not on `reference`, which has no steps.
-  Located locate(RawEvent& raw, const std::shared_ptr<const Cabling>& cabling);
 
   /// The faults of all calls so far.
   FaultTally& faults() { return faults_; }

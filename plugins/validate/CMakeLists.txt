@@ -1,1 +1,1 @@
-stripunpack_plugin(validate SOURCES compare.cpp module.cpp)
+stripunpack_plugin(validate SOURCES module.cpp)

@@ -2,14 +2,14 @@
 
 #include <functional>
 
-#include "pipeline/plugin.hpp"
-#include "plugins/validate/compare.hpp"
+#include "dataformats/compare.hpp"
+#include "engine/plugin.hpp"
 #include "support/output_file.hpp"
 
 namespace stripunpack {
 namespace {
 
-class Validate final : public Writer {
+class Validate final : public Module {
  public:
   void declare(Parameters& parameters) override {
     parameters.text("input", input_, "the module whose products are tested");
@@ -18,13 +18,14 @@ class Validate final : public Writer {
   }
 
   void start(Job& job) override {
-    job.require_producer("input", input_);
-    job.require_producer("against", against_);
+    const std::vector<ProductEntry> tested = job.products_of("input", input_);
+    for (const ProductEntry& right : job.products_of("against", against_)) {
+      const auto same = std::ranges::find(tested, right.description, &ProductEntry::description);
+      if (same == tested.end()) continue;
+      checks_.push_back(
+          {right.description->counted, job.consumes(*same, Place::host), job.consumes(right, Place::host)});
+    }
     if (input_ == against_) job.reject("against", "a module cannot be validated against itself");
-    compares<Digis>(job, "digis");
-    compares<Clusters>(job, "clusters");
-    compares<Status>(job, "faults");
-    compares<Medians>(job, "medians");
     if (checks_.empty())
       job.reject("against", fmt::format("'{}' and '{}' have no product to compare", input_, against_));
   }
@@ -33,7 +34,11 @@ class Validate final : public Writer {
     events_ += batch.events.size();
     for (std::uint32_t event = 0; event < batch.events.size(); ++event) {
       for (Check& check : checks_) {
-        const Comparison comparison = check.compare(batch, event);
+        const AnyView got = batch.host_view(check.got);
+        const AnyView expected = batch.host_view(check.expected);
+        if (got.cabling.in_module_order() != expected.cabling.in_module_order())
+          throw ConfigError(fmt::format("only one of '{}' and '{}' follows the cabling", input_, against_));
+        const Comparison comparison = compare(got, event, expected, event);
         check.values += comparison.values;
         for (const std::string& difference : comparison.differences) {
           if (differences_++ < most_shown_)
@@ -53,25 +58,10 @@ class Validate final : public Writer {
  private:
   struct Check {
     std::string what;
-    std::function<Comparison(Batch&, std::uint32_t)> compare;
+    std::size_t got;
+    std::size_t expected;
     std::uint64_t values = 0;
   };
-
-  template <class T>
-  void compares(Job& job, std::string what) {
-    if (!job.offers<T>(input_) || !job.offers<T>(against_)) return;
-    const Token<T> got = job.consumes<T>("input", input_, Place::host);
-    const Token<T> expected = job.consumes<T>("against", against_, Place::host);
-    checks_.push_back({std::move(what), [=, this](Batch& batch, std::uint32_t event) {
-                         const auto ours = batch.get(got).host();
-                         const auto theirs = batch.get(expected).host();
-                         if (ours.cabling.in_module_order() != theirs.cabling.in_module_order()) {
-                           throw ConfigError(
-                               fmt::format("only one of '{}' and '{}' follows the cabling", input_, against_));
-                         }
-                         return compare(ours.single(event), theirs.single(event));
-                       }});
-  }
 
   std::string input_;
   std::string against_;

@@ -1,5 +1,6 @@
 // stripunpack._core, which only the package itself uses. Its types are in _core.pyi.
 
+#include <nanobind/ndarray.h>
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
@@ -11,25 +12,21 @@
 #include <future>
 
 #include "dataformats/reason_list.hpp"
-#include "include/stripunpack/reader.hpp"
 #include "pipeline/yaml.hpp"
 #include "python/binding/arrays.hpp"
+#include "python/binding/gil.hpp"
 #include "python/binding/running.hpp"
+#include "stripunpack/reader.hpp"
 #include "support/log.hpp"
 #include "support/output_file.hpp"
+#include "support/process_local.hpp"
 
 namespace stripunpack::python {
 namespace {
 
 using Path = std::filesystem::path;
 using Bytes = nb::ndarray<const std::uint8_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
-using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
-
-template <class Work>
-auto without_gil(Work work) {
-  const nb::gil_scoped_release released;
-  return work();
-}
+using Released = nb::call_guard<WithoutGil>;
 
 void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   const auto raise = [](const char* name, const Error& error) {
@@ -82,7 +79,14 @@ nb::object process(api::Processor& processor, const std::map<std::int64_t, Bytes
   return to_arrays(without_gil(run), device);
 }
 
-std::optional<nb::tuple> next_delivery(Running& running) {
+struct PipelineRun {
+  ProcessLocal<Running> running;
+};
+
+std::optional<nb::tuple> next_delivery(const PipelineRun& run) {
+  if (run.running.get_deleter().is_forked())
+    throw ConfigError("a pipeline that was started before a fork goes on only in the parent");
+  Running& running = *run.running;
   do {
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
   } while (!without_gil([&] { return running.wait_for(std::chrono::milliseconds(50)); }));
@@ -98,28 +102,28 @@ void bind_events(nb::module_& module) {
           [](api::Context* self, std::string backend, int device) {
             new (self) api::Context({.backend = std::move(backend), .device = device});
           },
-          WithoutGil())
+          Released())
       .def("backend", &api::Context::backend);
 
   nb::class_<api::Conditions>(module, "Conditions")
-      .def(nb::init<const api::Context&, Path>(), WithoutGil())
+      .def(nb::init<const api::Context&, Path>(), Released())
       .def(
           "only",
           [](const api::Conditions& self, std::vector<std::uint32_t> feds, std::vector<std::uint32_t> detids) {
             return self.only({std::move(feds), std::move(detids)});
           },
-          WithoutGil());
+          Released());
 
   nb::class_<api::Reader>(module, "Reader")
-      .def(nb::init<Path, const api::Settings&>(), WithoutGil())
+      .def(nb::init<Path, const api::Settings&>(), Released())
       .def("next", next_event)
-      .def("skip", &api::Reader::skip, WithoutGil());
+      .def("skip", &api::Reader::skip, Released());
 
   using Step = std::optional<api::Settings>;
   nb::class_<api::Processor>(module, "Processor")
       .def("__init__",
-           [](api::Processor* self, const api::Context& context, Step unpack, Step cluster) {
-             new (self) api::Processor(context, {std::move(unpack), std::move(cluster)});
+           [](api::Processor* self, const api::Context& context, Step unpack, Step cluster, Step suppress) {
+             new (self) api::Processor(context, {std::move(unpack), std::move(cluster), std::move(suppress)});
            })
       .def("process", process);
 }
@@ -129,9 +133,8 @@ void bind_results(nb::module_& module) {
              [](std::uint8_t code) { return code < reason_count ? listed_name(static_cast<Reason>(code)) : ""; });
   nb::class_<Arrays>(module, "Arrays")
       .def("layout", &Arrays::layout)
-      .def("digis", &Arrays::digis)
-      .def("clusters", &Arrays::clusters)
-      .def("status", &Arrays::status)
+      .def("products", [](const Arrays& self) { return self.result().products(); })
+      .def("columns", &Arrays::columns)
       .def("lost_modules", [](const Arrays& self) {
         std::map<std::uint32_t, std::string_view> lost;
         for (const auto& [detid, reason] : self.result().lost_modules()) lost[detid] = api::reason_name(reason);
@@ -153,16 +156,22 @@ void bind_pipelines(nb::module_& module) {
         self.source.set_list("files", {files.begin(), files.end()});
       });
 
-  nb::class_<Running>(module, "Running")
+  nb::class_<PipelineRun>(module, "Running")
       .def(
           "__init__",
-          [](Running* self, const Config& config, std::optional<std::string> wanted, bool on_gpu) {
-            new (self) Running(config, std::move(wanted), on_gpu ? Place::device : Place::host);
+          [](PipelineRun* self, const Config& config, const std::optional<std::string>& wanted, bool on_gpu) {
+            new (self)
+                PipelineRun{ProcessLocal<Running>(new Running(config, wanted, on_gpu ? Place::device : Place::host))};
           },
-          WithoutGil())
+          Released())
       .def("next", next_delivery)
-      .def("summary", &Running::summary)
-      .def("stop", &Running::stop, WithoutGil());
+      .def("summary", [](const PipelineRun& self) { return self.running->summary(); })
+      .def(
+          "stop",
+          [](const PipelineRun& self) {
+            if (!self.running.get_deleter().is_forked()) self.running->stop();
+          },
+          Released());
 }
 
 }  // namespace
@@ -171,6 +180,12 @@ void bind_pipelines(nb::module_& module) {
 NB_MODULE(_core, module) {
   using namespace stripunpack::python;
   stripunpack::reserve_standard_streams();
+  // Daemon threads keep their objects beyond the end of the interpreter.
+  nb::set_leak_warnings(false);
+  Py_AtExit([] {
+    Running::stop_all();
+    WithoutGil::wait_for_all();
+  });
   nb::register_exception_translator(translate);
   bind_events(module);
   bind_results(module);

@@ -1,67 +1,60 @@
 #include "python/binding/running.hpp"
 
-#include "api/products.hpp"
+#include <pthread.h>
+
+#include <set>
+
+#include "api/result.hpp"
 
 namespace stripunpack::python {
 namespace {
 
-constexpr const char* tap_name = "Python";
 /// The pipeline waits for a reader who is this many events behind.
 constexpr std::size_t most_waiting = 4;
 
-Summary run_and_hide_tap(Pipeline& pipeline) {
-  Summary summary = pipeline.run();
-  std::erase_if(summary.reports, [](const Report& report) { return report.name == tap_name; });
-  return summary;
-}
+/// The jobs of this process. A child of `fork` begins with none.
+struct Jobs {
+  std::mutex mutex;
+  std::set<Running*> all;
+};
+Jobs* jobs = (::pthread_atfork(nullptr, nullptr, [] { jobs = new Jobs; }), new Jobs);
 
 }  // namespace
 
-class Running::Tap final : public Writer {
- public:
-  explicit Tap(Running& running) : running_(running) {}
-
-  void start(Job& job) override {
-    if (running_.place_ == Place::device && !job.context().has_gpu())
-      throw DeviceError("on_gpu needs the cuda back end");
-    if (running_.wanted_) input_.emplace(job, "module", *running_.wanted_, running_.place_);
-  }
-
-  void write(Batch& batch) override {
-    std::optional<Delivery> delivery;
-    if (input_) delivery = {to_api(batch.events.front()), input_->read(batch)};
-    running_.deliver(std::move(delivery));
-  }
-
- private:
-  Running& running_;
-  std::optional<ResultInput> input_;
-};
-
-Running::Running(Config config, std::optional<std::string> wanted, Place place)
-    : wanted_(std::move(wanted)), place_(place) {
+Running::Running(Config config, const std::optional<std::string>& wanted, Place place) {
   if (place == Place::device) device_ = Options::read(config.options).device;
-  thread_ = std::thread([this, config = tapped(std::move(config))] {
-    Summary summary = run_job(config, registry_, run_and_hide_tap);
+  // An event's arrays are then whole columns, with offsets from 0.
+  if (wanted) config.options.set("events_per_launch", "1");
+  thread_ = std::thread([this, wanted, config = std::move(config)] {
+    Summary summary = run_job(config, registry_, [&](Pipeline& pipeline) { return run(pipeline, wanted); });
     const std::scoped_lock lock(mutex_);
     summary_ = std::move(summary);
     changed_.notify_all();
   });
+  const std::scoped_lock lock(jobs->mutex);
+  jobs->all.insert(this);
 }
 
-Running::~Running() { stop(); }
+Running::~Running() {
+  stop();
+  const std::scoped_lock lock(jobs->mutex);
+  jobs->all.erase(this);
+}
 
-Config Running::tapped(Config config) {
-  registry_.add({.name = tap_name, .types = {{tap_name, "", [this] { return std::make_unique<Tap>(*this); }}}});
-  config.add_module(tap_name, tap_name).origin = "the call";
-  // An event's arrays are then whole columns, with offsets from 0.
-  if (wanted_) config.options.set("events_per_launch", "1");
-  return config;
+Summary Running::run(Pipeline& pipeline, const std::optional<std::string>& wanted) {
+  Caller caller{.tick = [this](std::uint64_t /*events*/) { deliver(std::nullopt); }};
+  if (!wanted) return pipeline.run(caller);
+  const Place place = device_ ? Place::device : Place::host;
+  caller.take = [&, products = pipeline.select(*wanted, place)](const Batch& batch) {
+    deliver(Delivery{to_api(batch.events.front()),
+                     api::Result(std::make_shared<api::Result::State>(batch, products, place))});
+  };
+  return pipeline.run(caller);
 }
 
 void Running::deliver(std::optional<Delivery> delivery) {
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, [&] { return is_stopped_ || waiting_.size() < most_waiting; });
+  changed_.wait(lock, [&] { return is_stopped_ || !delivery || waiting_.size() < most_waiting; });
   if (is_stopped_) throw std::runtime_error("stopped");
   if (!delivery) return;
   waiting_.push_back(std::move(*delivery));
@@ -88,7 +81,12 @@ void Running::stop() {
     is_stopped_ = true;
     changed_.notify_all();
   }
-  if (thread_.joinable()) thread_.join();
+  std::call_once(joined_, [this] { thread_.join(); });
+}
+
+void Running::stop_all() {
+  const std::scoped_lock lock(jobs->mutex);
+  for (Running* job : jobs->all) job->stop();
 }
 
 }  // namespace stripunpack::python

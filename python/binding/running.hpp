@@ -8,8 +8,8 @@
 #include <string>
 #include <thread>
 
-#include "include/stripunpack/result.hpp"
 #include "pipeline/run_job.hpp"
+#include "stripunpack/result.hpp"
 
 namespace stripunpack::python {
 
@@ -22,7 +22,7 @@ struct Delivery {
 class Running {
  public:
   /// Delivers the products of the module that is `wanted`, if one is, in `place`.
-  Running(Config config, std::optional<std::string> wanted, Place place);
+  Running(Config config, const std::optional<std::string>& wanted, Place place);
   /// Ends the job as a failure, if it has not ended, so that no output looks complete.
   ~Running();
   Running(const Running&) = delete;
@@ -37,15 +37,14 @@ class Running {
   /// Once it has ended, as JSON.
   std::string summary() const { return summary_.value().to_json(); }
   void stop();
+  /// For the end of the process, which must not destroy what their threads use.
+  static void stop_all();
 
  private:
-  class Tap;
-
-  Config tapped(Config config);
+  Summary run(Pipeline& pipeline, const std::optional<std::string>& wanted);
+  /// Waits while the reader is behind. Throws once the job is stopped.
   void deliver(std::optional<Delivery> delivery);
 
-  std::optional<std::string> wanted_;
-  Place place_;
   std::optional<int> device_;
   Registry registry_;
 
@@ -54,6 +53,7 @@ class Running {
   std::deque<Delivery> waiting_;
   bool is_stopped_ = false;
   std::optional<Summary> summary_;
+  std::once_flag joined_;
   std::thread thread_;
 };
 

@@ -20,6 +20,7 @@ Value = bool | int | float | str
 
 _context = cache(_core.Context)
 atexit.register(_context.cache_clear)
+os.register_at_fork(after_in_child=_context.cache_clear)  # `auto` chooses again there
 
 
 class Conditions:
@@ -51,13 +52,12 @@ def _process(
     context: _core.Context,
     conditions: Conditions | None,
     device: int | None,
-    unpacking: Mapping[str, Value] | None,
-    clustering: Mapping[str, Value] | None,
+    *steps: Mapping[str, Value] | None,
 ) -> Result | Iterator[Result]:
-    """The results stay on `device`, if one is given."""
+    """`steps` are unpack, cluster and suppress. The results stay on `device`, if one is given."""
     if device is not None and context.backend() != "cuda":
         raise DeviceError(f"on_gpu needs the cuda back end, and this is {context.backend()}")
-    processor = _core.Processor(context, _settings(unpacking), _settings(clustering))
+    processor = _core.Processor(context, *map(_settings, steps))
     loaded = conditions._loaded if conditions else None
 
     def process(event: Event) -> Result:
@@ -78,6 +78,7 @@ def unpack(
     source: Event | Buffers,
     conditions: Conditions | None = None,
     *,
+    suppress: Mapping[str, Value] | None = None,
     backend: str | None = None,
     on_gpu: bool = False,
     **parameters: Value,
@@ -87,6 +88,7 @@ def unpack(
     source: StrPath,
     conditions: Conditions | None = None,
     *,
+    suppress: Mapping[str, Value] | None = None,
     backend: str | None = None,
     on_gpu: bool = False,
     **parameters: Value,
@@ -95,19 +97,22 @@ def unpack(
     source: Event | Buffers | StrPath,
     conditions: Conditions | None = None,
     *,
+    suppress: Mapping[str, Value] | None = None,
     backend: str | None = None,
     on_gpu: bool = False,
     **parameters: Value,
 ) -> Result | Iterator[Result]:
     """Digis and status: of an event, of a dict from FED id to bytes, or of each event of a file.
 
-    `parameters` are those of the `unpack` module. With `conditions`, the back end is theirs.
+    `parameters` are those of the `unpack` module. `suppress`, the parameters of that module or `{}`, adds the product
+    `suppressed`. With `conditions`, the back end is theirs.
     """
+    steps = parameters, None, suppress
     if conditions is None:
-        return _process(source, _context(backend or "auto", 0), None, 0 if on_gpu else None, parameters, None)
+        return _process(source, _context(backend or "auto", 0), None, 0 if on_gpu else None, *steps)
     if backend not in (None, conditions.backend):
         raise ConfigError(f"the conditions were loaded for {conditions.backend}, not for {backend}")
-    return _process(source, conditions._context, conditions, conditions._device if on_gpu else None, parameters, None)
+    return _process(source, conditions._context, conditions, conditions._device if on_gpu else None, *steps)
 
 
 @overload
@@ -143,4 +148,5 @@ def cluster(
     """
     if not isinstance(conditions, Conditions):
         raise TypeError(f"expected stripunpack.Conditions(path), not {type(conditions).__name__}")
-    return _process(source, conditions._context, conditions, conditions._device if on_gpu else None, unpack, parameters)
+    device = conditions._device if on_gpu else None
+    return _process(source, conditions._context, conditions, device, unpack, parameters, None)

@@ -1,8 +1,9 @@
-"""One event's products. Arrays are views, and each keeps its memory alive."""
+"""One event's products. Each array has memory of its own, so keeping it keeps nothing else."""
 
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count, takewhile
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -52,6 +53,8 @@ class Digis:
     channel_offsets: Column32
     kind: Column8
     """For each channel: 0 zero-suppressed, 1 scope, 2 virgin raw, 3 processed raw."""
+    packing: Column8
+    """For each channel: 0 plain 8-bit, 1 topbot, 2 botbot, 3 10-bit, 4 16-bit."""
     strip: Column16
     """Within the module; without conditions, within the channel."""
     adc: Column16
@@ -101,23 +104,44 @@ class Result:
 
     @cached_property
     def digis(self) -> Digis:
-        inputs, detid, _ = self._arrays.layout()
-        fed, channel = np.divmod(inputs, _CHANNELS_PER_FED)
-        return Digis(fed + _FIRST_FED, channel, detid, *self._arrays.digis())
+        digis: Digis = self._product("digis")
+        return digis
 
     @cached_property
     def clusters(self) -> Clusters:
-        _, detid, module_channels = self._arrays.layout()
-        return Clusters(detid[module_channels[:-1]], *self._arrays.clusters())
+        clusters: Clusters = self._product("clusters")
+        return clusters
 
     @cached_property
     def status(self) -> Status:
-        feds, channels = self._arrays.status()
+        feds, channels = self._arrays.columns("status").values()
         # The library has a second code for bad_channel_length in raw modes. A look-up by name must find those too.
         if isinstance(channels, np.ndarray) and (is_raw := channels == REASONS.index("bad_raw_channel_length")).any():
             channels = np.where(is_raw, np.uint8(REASONS.index("bad_channel_length")), channels)
             channels.flags.writeable = False
         return Status(feds, channels)
+
+    @property
+    def products(self) -> list[str]:
+        """The names of the attributes that are products, such as "clusters", "medians" or "suppressed"."""
+        return self._arrays.products()
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name not in self.products:
+            raise AttributeError(f"this result has no {name}")
+        return vars(self).setdefault(name, self._product(name))
+
+    def _product(self, name: str) -> Any:
+        """Columns for each channel or module come with the cabling that says which those are."""
+        columns = self._arrays.columns(name)
+        if "channel_offsets" in columns:
+            inputs, detid, _ = self._arrays.layout()
+            fed, channel = np.divmod(inputs, _CHANNELS_PER_FED)
+            columns |= {"fed": fed + _FIRST_FED, "channel": channel, "detid": detid}
+        if "module_offsets" in columns:
+            columns["detid"] = self._arrays.layout()[2]
+        known = (kind for kind in (Digis, Clusters) if columns.keys() == kind.__annotations__.keys())
+        return next(known, SimpleNamespace)(**columns)
 
     def lost_modules(self) -> dict[int, str]:
         """Why each module has lost data, by detid. Not for results on the GPU."""

@@ -210,8 +210,8 @@ TEST_F(Device, APinnedBlockIsNotReusedWhileACopyFromItIsQueued) {
   auto first = make_host_unique<unsigned[]>(1000, stream());
   std::ranges::fill(span_of(first), 1);
   *released = 0;
-  Event start;
-  Event stop;
+  TimedEvent start;
+  TimedEvent stop;
   start.record(stream());
   launch(hold_until, {1, 1}, stream(), released.get());
   upload(span_of(device), span_of(first), 1000, stream());

@@ -1,8 +1,9 @@
 # libFuzzer drives these functions in scripts/fuzz, and GoogleTest replays the corpus through them.
 add_library(stripunpack_fuzz_targets STATIC conditions.cpp event_files.cpp fed.cpp input.cpp)
+target_include_directories(stripunpack_fuzz_targets PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(stripunpack_fuzz_targets
   PUBLIC stripunpack_core
-  PRIVATE stripunpack_cluster stripunpack_generate stripunpack_io_import stripunpack_io_raw stripunpack_validate
+  PRIVATE stripunpack_cluster stripunpack_generate stripunpack_io_import stripunpack_io_raw
     hwy::hwy ZLIB::ZLIB)
 
 if(STRIPUNPACK_FUZZ)

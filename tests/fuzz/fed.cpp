@@ -6,11 +6,12 @@
 
 #include <cstring>
 
+#include "dataformats/compare.hpp"
 #include "dataformats/fed_buffers.hpp"
 #include "plugins/cluster/clusterizer.hpp"
 #include "plugins/generate/pack_channel.hpp"
 #include "plugins/generate/pack_fed.hpp"
-#include "plugins/validate/compare.hpp"
+#include "plugins/unpack/unpacker.hpp"
 #include "support/bytes.hpp"
 #include "tests/fuzz/targets.hpp"
 #include "tests/helpers/random_inputs.hpp"
@@ -21,7 +22,7 @@ namespace {
 constexpr std::uint32_t cabled_feds = 2;
 
 UnpackConfig take_reading(Input& input) {
-  return {input.flag() ? Reader::cluster : Reader::digi,
+  return {input.flag() ? ReaderKind::cluster : ReaderKind::digi,
           input.flag(),
           input.flag(),
           input.flag(),
@@ -92,7 +93,7 @@ RawEvent take_event(Input& input) {
 template <class View>
 std::vector<std::string_view> columns_of(View view) {
   std::vector<std::string_view> columns;
-  view.for_each_column([&](const auto& column, std::size_t size) {
+  view.for_each_column([&](const auto& column, std::size_t size, const ColumnInfo& = {}) {
     columns.emplace_back(reinterpret_cast<const char*>(column.data()), size * sizeof(*column.data()));
   });
   return columns;
@@ -102,7 +103,7 @@ template <class View>
 void require_same(const View& got, const View& expected) {
   // Under the sanitizers, going through the values of all FEDs would take most of the time.
   if (columns_of(got) == columns_of(expected)) return;
-  for (const std::string& difference : compare(got.single(0), expected.single(0)).differences)
+  for (const std::string& difference : compare(got, 0, expected, 0).differences)
     require(false, fmt::format("the back ends have the same {}: {}", View::name, difference));
 }
 
@@ -128,7 +129,7 @@ std::size_t decode_fed(Input input) {
   const UnpackConfig reading = take_reading(input);
   ClusterConfig config = take_clustering(input);
   config.reading = {
-      .reader = Reader::cluster, .crc = reading.crc, .apve_check = reading.apve_check, .legacy = reading.legacy};
+      .reader = ReaderKind::cluster, .crc = reading.crc, .apve_check = reading.apve_check, .legacy = reading.legacy};
   config.stops_at_hybrid = false;
   RawEvent raw = take_event(input);
 

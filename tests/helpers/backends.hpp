@@ -5,8 +5,8 @@
 
 #include <optional>
 
-#include "cuda_utils/backend.hpp"
 #include "cuda_utils/context.hpp"
+#include "engine/backend.hpp"
 
 namespace stripunpack::testing {
 

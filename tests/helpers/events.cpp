@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "plugins/validate/compare.hpp"
+#include "dataformats/compare.hpp"
 
 namespace stripunpack {
 
@@ -18,7 +18,7 @@ template <class View>
 void expect_same_views(const View& got, const View& expected) {
   ASSERT_EQ(got.shape.events, expected.shape.events);
   for (std::uint32_t event = 0; event < got.shape.events; ++event) {
-    const Comparison comparison = compare(got.single(event), expected.single(event));
+    const Comparison comparison = compare(got, event, expected, event);
     ASSERT_TRUE(comparison.differences.empty())
         << View::name << " of event " << event << ", " << comparison.differences[0];
   }
@@ -75,6 +75,7 @@ void expect_same(const Status& got, const Status& expected) { expect_same_views(
 void expect_same(const Unpacked& got, const Unpacked& expected) {
   expect_same(got.digis, expected.digis);
   expect_same(got.status, expected.status);
+  EXPECT_TRUE(std::ranges::equal(got.locs.host().places, expected.locs.host().places));
   if (expected.medians) expect_same_views(got.medians.value().host(), expected.medians->host());
 }
 
@@ -85,6 +86,7 @@ void expect_same(const Clusters& got, const Clusters& expected) {
 }
 
 Unpacked fetch_all(Unpacked unpacked, const Stream& stream) {
+  unpacked.locs.fetch(stream);
   unpacked.digis.fetch(stream);
   unpacked.status.fetch(stream);
   if (unpacked.medians) unpacked.medians->fetch(stream);

@@ -7,6 +7,7 @@
 #include "plugins/cluster/clusterizer.hpp"
 #include "plugins/generate/pack_channel.hpp"
 #include "plugins/generate/pack_fed.hpp"
+#include "plugins/unpack/unpacker.hpp"
 #include "tests/helpers/backends.hpp"
 
 namespace stripunpack {

@@ -21,31 +21,16 @@ struct Script {
   bool writer_was_told_of_failure = false;
 };
 
-/// Asks for a second `produce`.
-struct Worker final : Producer {
-  struct Instance final : Module {
-    explicit Instance(Script& given) : script(given) {}
-    void acquire(Batch& batch) override {
-      steps = 0;
-      script.in_acquire(batch);
-    }
-    Next produce(Batch& /*batch*/) override {
-      ++script.produced;
-      return ++steps < 2 ? Next::produce_again : Next::done;
-    }
-
-    Script& script;
-    int steps = 0;
-  };
-
+struct Worker final : Module {
   explicit Worker(Script& given) : script(given) {}
   void start(Job& /*job*/) override {}
-  std::unique_ptr<Module> make_module(const Stream& /*stream*/) override { return std::make_unique<Instance>(script); }
-
+  ModuleInstance make_instance(const Stream& /*stream*/) override {
+    return {script.in_acquire, [this](Batch& /*batch*/) { ++script.produced; }};
+  }
   Script& script;
 };
 
-struct Recorder final : Writer {
+struct Recorder final : Module {
   explicit Recorder(Script& given) : script(given) {}
   void start(Job& job) override { digis = job.consumes<Digis>("", "unpack", Place::host); }
   void write(Batch& batch) override {
@@ -96,7 +81,7 @@ TEST_P(Pipelines, WritersSeeInputOrderWhateverFinishesFirst) {
   const Summary summary = run(100, "events_per_launch: 3, skip: 7, events: 50");
   EXPECT_EQ(script.written, numbers(7, 50));
   EXPECT_EQ(summary.events, 50);
-  EXPECT_EQ(script.produced, 2 * 17);
+  EXPECT_EQ(script.produced, 17);
 }
 
 TEST_P(Pipelines, EightStreamsEndOnNoEventsAndOnOne) {

@@ -24,14 +24,14 @@ std::string camel_case(std::string_view name, bool raises) {
 }
 
 /// ROOT's letter for each type that a column can have, in their order.
-char type_letter(const ResultColumn& column) {
+char type_letter(const TableColumn& column) {
   constexpr std::string_view letters = "BbsilF";
   static_assert(letters.size() == std::variant_size_v<decltype(column.values)>);
   return letters[column.values.index()];
 }
 
 /// ROOT takes a null address as a request to allocate, so rows that do not exist get another.
-void* address_of(const ResultColumn& column, std::uint64_t row) {
+void* address_of(const TableColumn& column, std::uint64_t row) {
   static std::uint64_t nothing = 0;
   return std::visit(
       [&](const auto& values) -> void* {
@@ -72,12 +72,12 @@ class TreeWriter final : public ResultFile {
     if (branches_.empty()) add_branches(block);
     for (std::size_t event = 0; event < block.tables.front().ends.size(); ++event) {
       auto branch = branches_.begin();
-      for (const ResultColumn& column : block.events.columns) (*branch++)->SetAddress(address_of(column, event));
+      for (const TableColumn& column : block.events.columns) (*branch++)->SetAddress(address_of(column, event));
       for (std::size_t i = 0; i < block.tables.size(); ++i) {
-        const ResultTable& table = block.tables[i];
+        const Table& table = block.tables[i];
         const std::uint64_t first = event == 0 ? 0 : table.ends[event - 1];
         counters_[i] = static_cast<Int_t>(table.ends[event] - first);
-        for (const ResultColumn& column : table.columns) (*branch++)->SetAddress(address_of(column, first));
+        for (const TableColumn& column : table.columns) (*branch++)->SetAddress(address_of(column, first));
       }
       if (tree_->Fill() < 0 || messages.has_error()) messages.fail(path_, "cannot write");
     }
@@ -96,16 +96,16 @@ class TreeWriter final : public ResultFile {
 
  private:
   void add_branches(const ResultBlock& block) {
-    const auto add = [&](const std::string& name, const std::string& length, const ResultColumn& column) {
+    const auto add = [&](const std::string& name, const std::string& length, const TableColumn& column) {
       const std::string leaf = name + length + '/' + type_letter(column);
       branches_.push_back(tree_->Branch(name.c_str(), address_of(column, 0), leaf.c_str()));
     };
-    for (const ResultColumn& column : block.events.columns)
+    for (const TableColumn& column : block.events.columns)
       add(column.name == "lumi" ? "luminosityBlock" : column.name, "", column);
-    for (const ResultTable& table : block.tables) {
+    for (const Table& table : block.tables) {
       const std::string name = camel_case(table.row_name, true);
       tree_->Branch(('n' + name).c_str(), &counters_.emplace_back(), ('n' + name + "/I").c_str());
-      for (const ResultColumn& column : table.columns)
+      for (const TableColumn& column : table.columns)
         add(name + '_' + camel_case(column.name, false), "[n" + name + ']', column);
     }
   }

@@ -1,8 +1,7 @@
-#include "plugins/cluster/cpu/cluster.hpp"
-
 #include <memory>
 
 #include "plugins/cluster/bounds.hpp"
+#include "plugins/cluster/clustering.hpp"
 #include "plugins/cluster/cpu/select_live.hpp"
 #include "plugins/cluster/hybrid.hpp"
 
@@ -66,12 +65,13 @@ class Appender {
 /// `read(digis, event, tile)` fills in the digis of a tile.
 template <class Read>
 Clusters cluster_tiles(std::uint32_t events, std::uint32_t digi_count, const Conditions& conditions,
-                       const ClusterConfig& config, const Stream& stream, Read read) {
+                       const ClusterState& state, bool removes_shots, Read read) {
+  const ClusterConfig& config = state.config;
   const CablingView& cabling = conditions.cabling()->host();
   const HostCalibrations& calibrations = conditions.host();
   ClustersView::Shape room = bounded_shape(events, ClusterBounds<std::uint64_t>::of_digis, digi_count, cabling, config);
   room.amplitudes += 3;  // `write_amplitudes` writes ahead
-  HostBlock<ClustersView> block(room, stream);
+  HostBlock<ClustersView> block(room, state.stream);
   Appender appender(block.view(), cabling);
   const auto digis = std::make_unique<TileDigis>();
   const auto live = std::make_unique<LiveRuns>();
@@ -82,7 +82,7 @@ Clusters cluster_tiles(std::uint32_t events, std::uint32_t digi_count, const Con
       if (config.stops_at_hybrid) {
         if (const auto row = digis->find_hybrid_row()) hybrid::refuse(cabling, tile.first_row + *row);
       }
-      if (config.remove_apv_shots) digis->remove_shots();
+      if (removes_shots) digis->remove_shots();
       if (config.saturate) digis->saturate();
       const TileRules rules(config, tile, calibrations.strips.data(), cabling.detid.data());
       select_live(*digis, rules, &calibrations.weights[std::size_t{tile.first_row} * apvs_per_channel], *live);
@@ -95,17 +95,20 @@ Clusters cluster_tiles(std::uint32_t events, std::uint32_t digi_count, const Con
 
 }  // namespace
 
-Clusters cluster(const RawEventView& raw, const ChannelLocsView& locs, const Conditions& conditions,
-                 const ClusterConfig& config, const Stream& stream) {
-  return cluster_tiles(
-      raw.shape.events, locs.digi_offsets[locs.places.size()], conditions, config, stream,
-      [&](TileDigis& to, std::uint32_t event, const Tile& tile) { to.decode(raw, locs, event, tile); });
+Clustered cluster_raw(RawEvent& raw, const Conditions& conditions, ClusterState& state) {
+  Located located = locate(raw.host(), conditions.cabling(), state.config.reading, state.stream);
+  state.faults.add(located.status.host());
+  const ChannelLocsView locs = located.locs.host();
+  return {std::move(located), cluster_tiles(locs.shape.events, locs.digi_offsets[locs.places.size()], conditions, state,
+                                            false, [&](TileDigis& to, std::uint32_t event, const Tile& tile) {
+                                              to.decode(raw.host(), locs, event, tile);
+                                            })};
 }
 
-Clusters cluster(const DigisView& digis, const Conditions& conditions, const ClusterConfig& config,
-                 const Stream& stream) {
-  return cluster_tiles(digis.shape.events, digis.shape.digis, conditions, config, stream,
-                       [&](TileDigis& to, std::uint32_t event, const Tile& tile) { to.copy(digis, event, tile); });
+Clusters cluster_digis(Digis& digis, const Conditions& conditions, ClusterState& state) {
+  const DigisView from = digis.host();
+  return cluster_tiles(from.shape.events, from.shape.digis, conditions, state, state.config.remove_apv_shots,
+                       [&](TileDigis& to, std::uint32_t event, const Tile& tile) { to.copy(from, event, tile); });
 }
 
 }  // namespace stripunpack::cpu

@@ -8,11 +8,12 @@
 
 #include "cuda_utils/launch.cuh"
 #include "plugins/cluster/bounds.hpp"
+#include "plugins/cluster/clustering.hpp"
 #include "plugins/cluster/cuda/candidates.cuh"
 #include "plugins/cluster/cuda/scattered.cuh"
 #include "plugins/cluster/cuda/shots.cuh"
-#include "plugins/cluster/cuda/steps.hpp"
 #include "plugins/cluster/cuda/tile_readers.cuh"
+#include "plugins/unpack/cuda/steps.hpp"
 
 namespace stripunpack::gpu {
 namespace {
@@ -31,8 +32,8 @@ struct Arguments {
 };
 
 /// Where the chunk that begins at row `first` ends.
-template <class Reader>
-__device__ __forceinline__ unsigned end_of_chunk(const Reader& reader, const Tile& tile, unsigned first) {
+template <class TileReader>
+__device__ __forceinline__ unsigned end_of_chunk(const TileReader& reader, const Tile& tile, unsigned first) {
   const unsigned limit = warp::from_lane(reader.digis_before(), first) + Workspace::most_digis;
   const unsigned overflowing = warp::first_lane(warp::ballot(reader.digis_up_to_here() > limit));
   return overflowing == warp::size ? tile.rows
@@ -61,9 +62,9 @@ __device__ __forceinline__ void write_clusters(const TileRules& rules, Workspace
   __syncwarp();
 }
 
-template <class Reader>
+template <class TileReader>
 __global__ void __launch_bounds__(block_threads, blocks_per_multiprocessor)
-    cluster_kernel(const typename Reader::Input input, const __grid_constant__ Arguments args) {
+    cluster_kernel(const typename TileReader::Input input, const __grid_constant__ Arguments args) {
   __shared__ Workspace workspaces[warps_per_block];
   const unsigned warp_index = warp::index_in_block();
   Workspace& workspace = workspaces[warp_index];
@@ -72,7 +73,7 @@ __global__ void __launch_bounds__(block_threads, blocks_per_multiprocessor)
   const std::uint32_t event = blockIdx.y;
   const Tile tile = args.cabling.tiles[tile_index];
   const std::uint32_t first_index = (event * args.cabling.shape.rows) + tile.first_row;
-  const Reader reader(input, tile, first_index);
+  const TileReader reader(input, tile, first_index);
   const DeviceCalibrations& calibrations = args.suppression.calibrations;
   const TileRules rules(args.config, tile, calibrations.strips, args.cabling.detid.data());
 
@@ -90,7 +91,7 @@ __global__ void __launch_bounds__(block_threads, blocks_per_multiprocessor)
     const WideRows wide = reader.wide_rows();
     if (wide.ten_bit != 0 && args.config.stops_at_hybrid)
       report_hybrid(workspace.digis, count, wide, first_index, args.hybrid_alarm);
-    if (Reader::may_remove_shots && args.config.remove_apv_shots) remove_shots(workspace.digis, count);
+    if (TileReader::may_remove_shots && args.config.remove_apv_shots) remove_shots(workspace.digis, count);
     if (wide.all != 0 && args.config.saturate) saturate(workspace.digis, count, wide);
     const unsigned candidates =
         CandidateFinder(rules, calibrations.weights + (tile.first_row * apvs_per_channel), workspace).find(count);
@@ -106,21 +107,22 @@ __global__ void __launch_bounds__(block_threads, blocks_per_multiprocessor)
 }
 
 /// `room` is what the tiles reserve at most.
-template <class Reader>
-Clusters run(const typename Reader::Input& input, const ClustersView::Shape& room, const Conditions& conditions,
-             const ClusterConfig& config, ClusterAlarms& alarms, const Stream& stream) {
+template <class TileReader>
+Clusters run(const typename TileReader::Input& input, const ClustersView::Shape& room, const Conditions& conditions,
+             ClusterState& state) {
+  const Stream& stream = state.stream;
   const CablingView& cabling = conditions.cabling()->device();
   const std::size_t tiles = std::size_t{room.events} * cabling.shape.tiles;
   const RunningSums yields(tiles, stream);
   const auto places = make_device_unique<Amounts[]>(tiles, stream);
   const auto clusters = make_device_unique<TileCluster[]>(room.clusters, stream);
   const auto amplitudes = make_device_unique<std::uint8_t[]>(room.amplitudes, stream);
-  const Arguments args{config,
+  const Arguments args{state.config,
                        cabling,
-                       {config.suppression, conditions.device(), alarms.no_pedestals.for_kernel()},
+                       {state.config.suppression, conditions.device(), state.no_pedestals.for_kernel()},
                        {yields.view(), places.get(), clusters.get(), amplitudes.get()},
-                       alarms.hybrid.for_kernel()};
-  launch(cluster_kernel<Reader>, {{divide_up(cabling.shape.tiles, warps_per_block), room.events}, block_threads},
+                       state.hybrid.for_kernel()};
+  launch(cluster_kernel<TileReader>, {{divide_up(cabling.shape.tiles, warps_per_block), room.events}, block_threads},
          stream, input, args);
 
   Clusters result(DeviceBlock<ClustersView>(room, stream), conditions.cabling());
@@ -130,20 +132,22 @@ Clusters run(const typename Reader::Input& input, const ClustersView::Shape& roo
 
 }  // namespace
 
-Clusters cluster(const RawEventView& raw, const ChannelLocsView& locs, const Conditions& conditions,
-                 const ClusterConfig& config, ClusterAlarms& alarms, const Stream& stream) {
-  const auto room =
-      bounded_shape(raw.shape.events, ClusterBounds<std::uint64_t>::of_bytes, raw.shape.bytes, locs.cabling, config);
-  return run<RawReader>({raw.bytes.data(), locs.places.data()}, room, conditions, config, alarms, stream);
+Clustered cluster_raw(RawEvent& raw, const Conditions& conditions, ClusterState& state) {
+  const RawEventView& from = raw.device(state.stream);
+  Located located = locate(from, conditions.cabling(), state.config.reading, state.faults.device_view(), state.stream);
+  const ChannelLocsView locs = located.locs.device(state.stream);
+  const auto room = bounded_shape(from.shape.events, ClusterBounds<std::uint64_t>::of_bytes, from.shape.bytes,
+                                  locs.cabling, state.config);
+  return {std::move(located), run<RawReader>({from.bytes.data(), locs.places.data()}, room, conditions, state)};
 }
 
-Clusters cluster(const DigisView& digis, const Conditions& conditions, const ClusterConfig& config,
-                 ClusterAlarms& alarms, const Stream& stream) {
-  const auto room = bounded_shape(digis.shape.events, ClusterBounds<std::uint64_t>::of_digis, digis.shape.digis,
-                                  digis.cabling, config);
+Clusters cluster_digis(Digis& digis, const Conditions& conditions, ClusterState& state) {
+  const DigisView from = digis.device(state.stream);
+  const auto room = bounded_shape(from.shape.events, ClusterBounds<std::uint64_t>::of_digis, from.shape.digis,
+                                  from.cabling, state.config);
   return run<DigisReader>(
-      {digis.offsets.data(), digis.kind.data(), digis.packing.data(), digis.strip.data(), digis.adc.data()}, room,
-      conditions, config, alarms, stream);
+      {from.offsets.data(), from.kind.data(), from.packing.data(), from.strip.data(), from.adc.data()}, room,
+      conditions, state);
 }
 
 std::vector<KernelAttributes> cluster_attributes() {

@@ -1,12 +1,12 @@
-#include "plugins/cluster/reference/cluster.hpp"
-
 #include <algorithm>
 #include <vector>
 
+#include "plugins/cluster/clustering.hpp"
 #include "plugins/cluster/hybrid.hpp"
 #include "plugins/cluster/reference/module_clusters.hpp"
 #include "plugins/cluster/reference/shots.hpp"
 #include "plugins/suppress/reference/suppress_channel.hpp"
+#include "plugins/unpack/reference/unpack.hpp"
 
 namespace stripunpack::reference {
 namespace {
@@ -71,8 +71,6 @@ HostBlock<ClustersView> to_columns(ClustersView::Shape shape, const std::vector<
   return block;
 }
 
-}  // namespace
-
 Clusters cluster(const DigisView& digis, const Conditions& conditions, const ClusterConfig& config,
                  const Stream& stream) {
   const ClustersView::Shape shape{.events = digis.shape.events, .modules = digis.cabling.shape.modules};
@@ -90,6 +88,20 @@ Clusters cluster(const DigisView& digis, const Conditions& conditions, const Clu
     }
   }
   return {to_columns(shape, module_offsets, clusters, stream), conditions.cabling()};
+}
+
+}  // namespace
+
+Clustered cluster_raw(RawEvent& raw, const Conditions& conditions, ClusterState& state) {
+  ClusterConfig config = state.config;
+  config.remove_apv_shots = false;
+  Unpacked unpacked = unpack(raw, conditions.cabling(), config.reading, state.faults, state.stream);
+  Clusters clusters = cluster(unpacked.digis.host(), conditions, config, state.stream);
+  return {std::move(unpacked), std::move(clusters)};
+}
+
+Clusters cluster_digis(Digis& digis, const Conditions& conditions, ClusterState& state) {
+  return cluster(digis.host(), conditions, state.config, state.stream);
 }
 
 }  // namespace stripunpack::reference

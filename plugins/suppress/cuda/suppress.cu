@@ -38,7 +38,9 @@ struct CountOfRow {
 
 }  // namespace
 
-Digis suppress(Digis& raw_digis, const Suppression& suppression, const Stream& stream) {
+Digis suppress(Digis& raw_digis, const Conditions& conditions, const SuppressConfig& config, Alarm& no_pedestals,
+               const Stream& stream) {
+  const Suppression suppression{config, conditions.device(), no_pedestals.for_kernel()};
   const DigisView from = raw_digis.device(stream);
   DeviceBlock<DigisView> to(from.shape, stream);
   const auto counts = make_device_unique<std::uint32_t[]>(from.kind.size(), stream);

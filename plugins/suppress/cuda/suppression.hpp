@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "cuda_utils/alarm.hpp"
 #include "cuda_utils/kernel_attributes.hpp"
 #include "dataformats/conditions.hpp"
 #include "dataformats/digis.hpp"
@@ -17,7 +18,8 @@ struct Suppression {
 };
 
 /// Only queues work.
-Digis suppress(Digis& raw_digis, const Suppression& suppression, const Stream& stream);
+Digis suppress(Digis& raw_digis, const Conditions& conditions, const SuppressConfig& config, Alarm& no_pedestals,
+               const Stream& stream);
 
 KernelAttributes suppress_attributes();
 

@@ -5,8 +5,11 @@
 
 namespace stripunpack::cpu {
 
-Digis decode(const RawEventView& raw, const ChannelLocs& locs, const Stream& stream) {
-  const ChannelLocsView from = locs.host();
+Unpacked unpack(RawEvent& raw, const std::shared_ptr<const Cabling>& cabling, const UnpackConfig& config,
+                FaultTally& faults, const Stream& stream) {
+  Located located = locate(raw.host(), cabling, config, stream);
+  faults.add(located.status.host());
+  const ChannelLocsView from = located.locs.host();
   const auto [events, rows] = from.shape;
   const std::uint32_t digis = from.digi_offsets[from.places.size()];
   HostBlock<DigisView> block({events, rows, digis + decode_slack}, stream);
@@ -24,11 +27,12 @@ Digis decode(const RawEventView& raw, const ChannelLocs& locs, const Stream& str
       if (offset == to.offsets[first + count]) continue;
       std::ranges::transform(from.cabling.pair.slice(row, count), first_strips.begin(),
                              [](std::uint8_t pair) { return pair * strips_per_channel; });
-      decode_channels(raw, {&from.places[first], count}, first_strips.data(), &to.strip[offset], &to.adc[offset]);
+      decode_channels(raw.host(), {&from.places[first], count}, first_strips.data(), &to.strip[offset],
+                      &to.adc[offset]);
     }
   }
   block.shrink({events, rows, digis});
-  return {std::move(block), locs.cabling()};
+  return {std::move(located), {std::move(block), cabling}};
 }
 
 }  // namespace stripunpack::cpu

@@ -3,9 +3,8 @@
 #include <cstdint>
 #include <span>
 
-#include "dataformats/channel_locs.hpp"
-#include "dataformats/digis.hpp"
-#include "dataformats/raw_event.hpp"
+#include "plugins/unpack/cpu/locate.hpp"
+#include "plugins/unpack/fault_tally.hpp"
 
 namespace stripunpack::cpu {
 
@@ -20,6 +19,7 @@ void decode_channels(const RawEventView& raw, std::span<const ChannelPlace> plac
 /// The name of the instruction set that is in use.
 const char* instruction_set();
 
-Digis decode(const RawEventView& raw, const ChannelLocs& locs, const Stream& stream);
+Unpacked unpack(RawEvent& raw, const std::shared_ptr<const Cabling>& cabling, const UnpackConfig& config,
+                FaultTally& faults, const Stream& stream);
 
 }  // namespace stripunpack::cpu

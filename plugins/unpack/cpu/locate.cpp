@@ -24,8 +24,6 @@ class Locator {
         by_input_(make_host_unique<ChannelPlace[]>(input_count, stream)) {}
 
   void run() {
-    std::ranges::fill(status_.channels, Reason::ok);
-    std::ranges::fill(medians_.pairs, MedianPair{});
     locs_.digi_offsets[0] = 0;
     for (std::uint32_t event = 0; event < raw_.shape.events; ++event) {
       for (std::uint32_t fed_index = 0; fed_index < fed_count; ++fed_index)
@@ -139,7 +137,7 @@ class Locator {
     });
     for (std::uint32_t channel = 0; channel < channels_per_fed && policy_.config.medians; ++channel) {
       if (rows[channel] != CablingView::no_row)
-        medians_.pairs[first + channel] = medians_of(fed, channel, status_.channels[first + channel]);
+        medians_.set(first + channel, medians_of(fed, channel, status_.channels[first + channel]));
     }
   }
 
@@ -161,7 +159,7 @@ Located locate(const RawEventView& raw, const std::shared_ptr<const Cabling>& ca
   HostBlock<ChannelLocsView> locs({raw.shape.events, cabling->host().shape.rows}, stream);
   Findings<Place::host> findings(raw.shape.events, config.medians, stream);
   Locator(raw, cabling->host(), config, locs.view(), findings, stream).run();
-  return std::move(findings).finish<Located>(std::move(locs), cabling);
+  return std::move(findings).finish(std::move(locs), cabling);
 }
 
 }  // namespace stripunpack::cpu

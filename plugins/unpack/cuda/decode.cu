@@ -83,15 +83,19 @@ __global__ void __launch_bounds__(block_threads)
 
 }  // namespace
 
-Digis decode(const RawEventView& raw, ChannelLocs& locs, const Stream& stream) {
-  const ChannelLocsView from = locs.device(stream);
+Unpacked unpack(RawEvent& raw, const std::shared_ptr<const Cabling>& cabling, const UnpackConfig& config,
+                FaultTally& faults, const Stream& stream) {
+  const RawEventView& bytes = raw.device(stream);
+  Located located = locate(bytes, cabling, config, faults.device_view(), stream);
+  scan_digis(located.locs, stream);
+  const ChannelLocsView from = located.locs.device(stream);
   const auto [events, rows] = from.shape;
   // No packing takes less than a byte for a digi.
-  DeviceBlock<DigisView> digis({events, rows, raw.shape.bytes}, stream);
+  DeviceBlock<DigisView> digis({events, rows, bytes.shape.bytes}, stream);
   if (events == 0) zero(DeviceSpan<std::uint32_t>{DigisView(digis.view()).offsets.data(), 1}, stream);
-  launch(decode_kernel, {{divide_up(rows, block_threads), events}, block_threads}, stream, raw.bytes.data(), from,
+  launch(decode_kernel, {{divide_up(rows, block_threads), events}, block_threads}, stream, bytes.bytes.data(), from,
          digis.view());
-  return {std::move(digis), locs.cabling()};
+  return {std::move(located), {std::move(digis), cabling}};
 }
 
 KernelAttributes decode_attributes() {

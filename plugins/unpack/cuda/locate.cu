@@ -29,7 +29,7 @@ struct Arguments {
   ChannelPlace* places;
   Reason* fed_reasons;
   Reason* channel_reasons;
-  MedianPair* medians;  ///< null if not wanted
+  MediansView medians;  ///< empty if not wanted
 };
 
 /// The FED that a warp works on. Lane `l` has its channels `l`, `l + 32` and `l + 64`.
@@ -48,7 +48,7 @@ __device__ __forceinline__ void count_faults(const TallyView& tally, const Task&
   const unsigned alike = __match_any_sync(faulty, index);
   if ((alike & warp::lanes_below()) != 0) return;
   atomicAdd(&tally.counts[(task.fed_index % TallyView::rows * TallyView::pitch) + index], __popc(alike));
-  if ((tally.seen >> index & 1U) == 0) tally.sightings[index] = TallyView::sighting(task.event, input);
+  if ((tally.seen >> index & 1U) == 0) tally.examples[index] = TallyView::example(task.event, input);
 }
 
 /// `check_channel`, after the short cut for a plain channel.
@@ -98,8 +98,8 @@ __device__ __forceinline__ void write_results(const Arguments& args, const Task&
     const std::uint32_t index = (task.event * input_count) + first_input + channel;
     if (row != CablingView::no_row) args.places[(task.event * args.cabling.shape.rows) + row] = checked.place;
     args.channel_reasons[index] = checked.reason;
-    if (args.medians != nullptr)
-      args.medians[index] = is_read ? medians_of(*fed, channel, checked.reason) : MedianPair{};
+    if (!args.medians.apv0.empty())
+      MediansView(args.medians).set(index, is_read ? medians_of(*fed, channel, checked.reason) : MedianPair{});
     count_faults(args.tally, task, checked.reason, first_input + channel);
   }
 }
@@ -175,11 +175,11 @@ Located locate(const RawEventView& raw, const std::shared_ptr<const Cabling>& ca
                        .places = ChannelLocsView(locs.view()).places.data(),
                        .fed_reasons = findings.status().feds.data(),
                        .channel_reasons = findings.status().channels.data(),
-                       .medians = findings.medians().pairs.data()};
+                       .medians = findings.medians()};
   launch(locate_kernel,
          {{fed_count / warps_per_block, raw.shape.events}, block_threads, shared_bytes_for(args.stage_chunks)}, stream,
          args);
-  return std::move(findings).finish<Located>(std::move(locs), cabling);
+  return std::move(findings).finish(std::move(locs), cabling);
 }
 
 KernelAttributes locate_attributes() {

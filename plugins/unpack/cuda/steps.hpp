@@ -8,7 +8,7 @@
 #include "plugins/unpack/unpack_config.hpp"
 #include "plugins/unpack/unpacked.hpp"
 
-// The three steps of unpacking on the GPU. Each only queues work; `raw` is a view of device memory.
+// The steps of unpacking on the GPU. Each only queues work; `raw` is a view of device memory.
 
 namespace stripunpack::gpu {
 
@@ -17,7 +17,10 @@ Located locate(const RawEventView& raw, const std::shared_ptr<const Cabling>& ca
                const TallyView& tally, const Stream& stream);
 /// Writes `digi_offsets`.
 void scan_digis(ChannelLocs& locs, const Stream& stream);
-Digis decode(const RawEventView& raw, ChannelLocs& locs, const Stream& stream);
+
+/// Both of these, and then the decoding.
+Unpacked unpack(RawEvent& raw, const std::shared_ptr<const Cabling>& cabling, const UnpackConfig& config,
+                FaultTally& faults, const Stream& stream);
 
 KernelAttributes locate_attributes();
 KernelAttributes decode_attributes();

@@ -66,6 +66,7 @@ Reason Buffer::read(Bytes received) {
   normal_.assign(received.begin(), received.end());
   const std::size_t words = received.size() / word_bytes;
   tracker_header_ = word_at(received, 1);
+  if (tracker::Format::of(tracker_header_) != tracker::old_format) flip_ = 3;
   if (tracker::Format::of(tracker_header_) == tracker::new_format) {
     exchange_halves(normal_, 1, words - 1);
   } else if (tracker::Format::of(tracker_header_) != tracker::old_format) {

@@ -26,6 +26,12 @@ class Buffer {
   Reason channel_status(std::uint32_t channel) const;
   /// A channel in stream order, with its header.
   Bytes channel_bytes(std::uint32_t channel) const { return channels_[channel]; }
+  /// Where some of those bytes begin, counted as `ChannelPlace` does from the start of the buffer.
+  std::uint32_t position_of(Bytes part) const {
+    return normal_.size() - fed::word_bytes - stream_.size() + (part.data() - stream_.data());
+  }
+  /// 7 if the payload's words were received as they are in the old S-link format, and 3 if their halves were exchanged.
+  std::uint32_t flip() const { return flip_; }
   /// The packet code of the first channel in the payload.
   std::uint8_t first_packet_code() const {
     return stream_.size() > fed::packet_code_offset ? stream_[fed::packet_code_offset] : 0;
@@ -54,6 +60,7 @@ class Buffer {
   std::vector<std::uint8_t> normal_;  ///< the buffer with the halves of its words in the normal order
   std::vector<std::uint8_t> stream_;  ///< the payload in stream order
   std::uint64_t tracker_header_ = 0;
+  std::uint32_t flip_ = 7;
   std::array<Bytes, channels_per_fed> channels_{};
   std::size_t end_of_units_ = 0;
   Reason verdict_;

@@ -76,7 +76,7 @@ Format legacy_format(Mode mode, std::uint8_t virgin_code) {
 
 Format format_of(const Buffer& buffer, Bytes channel, const UnpackConfig& config) {
   const std::uint8_t own_code = packet_code_of(channel);
-  const bool by_own_code = config.reader == Reader::cluster;
+  const bool by_own_code = config.reader == ReaderKind::cluster;
   if (config.legacy) return legacy_format(buffer.mode(), by_own_code ? own_code : code::virgin16);
   return current_format(buffer.mode(), own_code, by_own_code ? own_code : buffer.first_packet_code());
 }
@@ -107,16 +107,16 @@ Reason read_samples(Bytes channel, ChannelKind kind, Packing packing, std::vecto
   return Reason::ok;
 }
 
-/// On a fault, `digis` has the groups before it.
-Reason read_groups(Bytes rest, Packing packing, std::vector<Digi>& digis) {
+/// On a fault, `digis` has the groups before it. `rest` loses the groups that are read.
+Reason read_groups(Bytes& rest, Packing packing, std::vector<Digi>& digis) {
   const std::size_t bits = fed::bits_of(packing);
   std::size_t first_free_strip = 0;
   bool ended_inside_a_byte = false;
   while (rest.size() > fed::group_header_bytes || (rest.size() == fed::group_header_bytes && ended_inside_a_byte)) {
     const std::size_t first = rest[0];
     const std::size_t count = rest[1] == 0 ? 256 : rest[1];
-    rest = rest.subspan(fed::group_header_bytes);
     if (first < first_free_strip) return Reason::unordered;
+    rest = rest.subspan(fed::group_header_bytes);
 
     const std::size_t complete = std::min(count, rest.size() * 8 / bits);
     if (packing == Packing::bits10 && rest.size() < 2) return Reason::overrun;
@@ -141,12 +141,15 @@ MedianPair medians_of(Bytes channel, Mode mode, bool legacy) {
   return {value_at(medians, 0, Packing::bits16), value_at(medians, 1, Packing::bits16)};
 }
 
-Reason decode(Bytes channel, const Format& format, std::vector<Digi>& digis) {
+Reason decode(Bytes channel, const Format& format, Channel& result) {
+  result.used = channel.subspan(std::min(channel.size(), format.header_bytes));
   if (!format.packing) return Reason::ok;
-  if (format.kind != ChannelKind::zero_suppressed) return read_samples(channel, format.kind, *format.packing, digis);
+  if (format.kind != ChannelKind::zero_suppressed)
+    return read_samples(channel, format.kind, *format.packing, result.digis);
   if (channel.size() >= fed::channel_length_limit) return Reason::bad_channel_length;
-  const Reason reason =
-      read_groups(channel.subspan(std::min(channel.size(), format.header_bytes)), *format.packing, digis);
+  Bytes rest = result.used;
+  const Reason reason = read_groups(rest, *format.packing, result.digis);
+  result.used = result.used.first(result.used.size() - rest.size());
   return reason == Reason::ok && format.has_zero_code ? Reason::zero_packet_code : reason;
 }
 
@@ -164,8 +167,8 @@ void read_channel(const Buffer& buffer, std::uint32_t channel, const UnpackConfi
   const Format format = format_of(buffer, bytes, config);
   result.kind = format.kind;
   result.packing = format.packing.value_or(Packing::bits8);
-  result.reason = decode(bytes, format, result.digis);
-  const bool keeps_start = result.reason == Reason::unordered && config.reader == Reader::cluster;
+  result.reason = decode(bytes, format, result);
+  const bool keeps_start = result.reason == Reason::unordered && config.reader == ReaderKind::cluster;
   if (is_drop(result.reason) && !keeps_start) result.digis.clear();
   if (!is_drop(result.reason)) result.medians = medians_of(bytes, buffer.mode(), config.legacy);
 }

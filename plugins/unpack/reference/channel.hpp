@@ -20,6 +20,7 @@ struct Channel {
   fed::Packing packing = fed::Packing::bits8;
   MedianPair medians;
   std::vector<Digi> digis;
+  Bytes used;  ///< the bytes after the header that the digis come from
 };
 
 /// Whether the legacy numbering has no meaning for `mode`, so that it is read as scope data with a warning.

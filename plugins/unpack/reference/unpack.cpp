@@ -19,8 +19,6 @@ class Collector {
         status_(findings.status()),
         medians_(findings.medians()),
         rows_(std::size_t{raw.shape.events} * cabling.shape.rows) {
-    std::ranges::fill(status_.channels, Reason::ok);
-    std::ranges::fill(medians_.pairs, MedianPair{});
     digis_.reserve(raw.shape.bytes);
   }
 
@@ -41,46 +39,48 @@ class Collector {
       const std::uint32_t input = input_of(first_fed_id + fed_index, channel);
       if (cabling_.row_of_input[input] == CablingView::no_row) continue;
       read_channel(buffer, channel, config_, channel_);
-      keep_channel(event, input);
+      keep_channel(event, input, fragment, buffer);
     }
   }
 
-  HostBlock<DigisView> in_row_order(const Stream& stream) const {
+  HostBlock<DigisView> in_row_order(ChannelLocsView locs, const Stream& stream) const {
     HostBlock<DigisView> block({raw_.shape.events, cabling_.shape.rows, static_cast<std::uint32_t>(digis_.size())},
                                stream);
     DigisView out = block.view();
     std::uint32_t next = 0;
     for (std::uint32_t row = 0; row < rows_.size(); ++row) {
-      out.offsets[row] = next;
-      out.kind[row] = rows_[row].kind;
-      out.packing[row] = rows_[row].packing;
+      out.offsets[row] = locs.digi_offsets[row] = next;
+      locs.places[row] = rows_[row].place;
+      out.kind[row] = rows_[row].place.kind();
+      out.packing[row] = rows_[row].place.packing();
       const std::uint32_t first_strip = cabling_.first_strip(row % cabling_.shape.rows);
       for (std::uint32_t i = rows_[row].digis.begin; i < rows_[row].digis.end; ++i, ++next) {
         out.strip[next] = first_strip + digis_[i].strip;
         out.adc[next] = digis_[i].adc;
       }
     }
-    out.offsets[rows_.size()] = next;
+    out.offsets[rows_.size()] = locs.digi_offsets[rows_.size()] = next;
     return block;
   }
 
  private:
   struct Row {
     Range digis{};
-    ChannelKind kind = ChannelKind::zero_suppressed;
-    fed::Packing packing = fed::Packing::bits8;
+    ChannelPlace place;
   };
 
-  void keep_channel(std::uint32_t event, std::uint32_t input) {
+  void keep_channel(std::uint32_t event, std::uint32_t input, Fragment fragment, const Buffer& buffer) {
     status_.channels[(event * input_count) + input] = channel_.reason;
-    if (config_.medians) medians_.pairs[(event * input_count) + input] = channel_.medians;
+    if (config_.medians) medians_.set((event * input_count) + input, channel_.medians);
     // Samples in time have no place in a module.
-    const bool wants_scope = config_.reader == Reader::digi && !cabling_.in_module_order();
+    const bool wants_scope = config_.reader == ReaderKind::digi && !cabling_.in_module_order();
     if (channel_.digis.empty() || (channel_.kind == ChannelKind::scope && !wants_scope)) return;
     const auto begin = static_cast<std::uint32_t>(digis_.size());
     digis_.insert(digis_.end(), channel_.digis.begin(), channel_.digis.end());
     rows_[(event * cabling_.shape.rows) + cabling_.row_of_input[input]] = {
-        {begin, static_cast<std::uint32_t>(digis_.size())}, channel_.kind, channel_.packing};
+        {begin, static_cast<std::uint32_t>(digis_.size())},
+        ChannelPlace(fragment.offset + buffer.position_of(channel_.used), channel_.used.size(), channel_.digis.size(),
+                     channel_.kind, channel_.packing, buffer.flip())};
   }
 
   RawEventView raw_;
@@ -95,14 +95,18 @@ class Collector {
 
 }  // namespace
 
-Unpacked unpack(const RawEventView& raw, const std::shared_ptr<const Cabling>& cabling, const UnpackConfig& config,
-                const Stream& stream) {
+Unpacked unpack(RawEvent& event_bytes, const std::shared_ptr<const Cabling>& cabling, const UnpackConfig& config,
+                FaultTally& faults, const Stream& stream) {
+  const RawEventView& raw = event_bytes.host();
   Findings<Place::host> findings(raw.shape.events, config.medians, stream);
   Collector collector(raw, cabling->host(), config, findings);
   for (std::uint32_t event = 0; event < raw.shape.events; ++event) {
     for (std::uint32_t fed_index = 0; fed_index < fed_count; ++fed_index) collector.read_fed(event, fed_index);
   }
-  return std::move(findings).finish<Unpacked>(collector.in_row_order(stream), cabling);
+  faults.add(findings.status());
+  HostBlock<ChannelLocsView> locs({raw.shape.events, cabling->host().shape.rows}, stream);
+  Digis digis(collector.in_row_order(locs.view(), stream), cabling);
+  return {std::move(findings).finish(std::move(locs), cabling), std::move(digis)};
 }
 
 }  // namespace stripunpack::reference

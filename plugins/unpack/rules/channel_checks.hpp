@@ -108,7 +108,7 @@ struct ChannelPolicy {
   bool keeps_scope;
 
   ChannelPolicy(const UnpackConfig& given, const CablingView& cabling)
-      : config(given), keeps_scope(given.reader == Reader::digi && !cabling.in_module_order()) {}
+      : config(given), keeps_scope(given.reader == ReaderKind::digi && !cabling.in_module_order()) {}
 };
 
 /// Why the headers say to drop a channel, or `ok`.
@@ -127,7 +127,7 @@ STRIPUNPACK_HD CheckedChannel check_channel(const WalkedFed& fed, std::uint32_t 
   if (const Reason status = channel_status(fed, channel, policy.config); status != Reason::ok) return {status, {}};
   const ModeRule& rule = fed.rule;
   const ChannelExtent extent = fed.extents[channel];
-  const bool for_clusters = policy.config.reader == Reader::cluster;
+  const bool for_clusters = policy.config.reader == ReaderKind::cluster;
   fed::Packing packing = rule.packing;
   Measured measured;
   if (rule.kind == ChannelKind::zero_suppressed) {

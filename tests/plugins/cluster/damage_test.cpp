@@ -74,7 +74,7 @@ void compare_round(std::uint64_t round, Backend backend, const Conditions& condi
                              .medians = true};
   ClusterConfig config = random_config(random);
   config.reading = {
-      .reader = Reader::cluster, .crc = reading.crc, .apve_check = reading.apve_check, .legacy = reading.legacy};
+      .reader = ReaderKind::cluster, .crc = reading.crc, .apve_check = reading.apve_check, .legacy = reading.legacy};
   RawEvent raw = gather_events(damaged_events(random), 0, events_per_round, stream);
 
   Clusterizer tested(backend, config, stream);

@@ -181,7 +181,7 @@ TEST_P(Rules, TheTriggersChainChecksTheCrc) {
   const Clustered checked = Clusterizer(backend(), {}, stream())(raw, conditions);
   EXPECT_EQ(fetched(checked.status).host().of_fed(0, 50), Reason::bad_crc);
   EXPECT_EQ(fetched(checked.clusters).host().shape.clusters, 0);
-  const ClusterConfig like_cmssw{.reading = {.reader = Reader::cluster, .crc = false}};
+  const ClusterConfig like_cmssw{.reading = {.reader = ReaderKind::cluster, .crc = false}};
   EXPECT_EQ(fetched(Clusterizer(backend(), like_cmssw, stream())(raw, conditions).clusters).host().amplitudes[0], 99);
 }
 

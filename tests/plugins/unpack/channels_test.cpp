@@ -17,7 +17,7 @@ class Channels : public Unpacking {
  protected:
   /// The channel stands between two good ones, which must not notice it.
   void expect_channel(std::string_view readout, const Bytes& bytes, Reason reason, const Hits& hits,
-                      Reader reader = Reader::digi) {
+                      Reader reader = ReaderKind::digi) {
     const Hits neighbour = run_of(7, {20, 40});
     const Bytes good = pack_channel(readout_named(readout), neighbour);
     const Unpacked got = unpack({fed_with(readout, {{0, good}, {1, bytes}, {2, good}})}, {.reader = reader});
@@ -101,7 +101,7 @@ TEST_P(Channels, AnUnorderedChannelLeavesNoSlotsBehindWhateverTheMemoryHeld) {
   for (const std::uint8_t poison : {0xFF, 0x00}) {
     open(backend(), {.poison = poison});
     expect_channel("lite8", unordered, Reason::unordered, {});
-    expect_channel("lite8", unordered, Reason::unordered, run_of(10, {30, 31}), Reader::cluster);
+    expect_channel("lite8", unordered, Reason::unordered, run_of(10, {30, 31}), ReaderKind::cluster);
   }
 }
 
@@ -116,9 +116,9 @@ TEST_P(Channels, TheFirstFaultEndsTheChannel) {
     }
     groups.insert(groups.end(), {255, 2, 9, 9});  // a second fault, which would drop all
     expect_channel("lite8", lite(groups), Reason::unordered, {});
-    expect_channel("lite8", lite(groups), Reason::unordered, before, Reader::cluster);
+    expect_channel("lite8", lite(groups), Reason::unordered, before, ReaderKind::cluster);
   }
-  expect_channel("lite8", lite({255, 2, 9, 9, 0, 1, 9}), Reason::overrun, {}, Reader::cluster);
+  expect_channel("lite8", lite({255, 2, 9, 9, 0, 1, 9}), Reason::overrun, {}, ReaderKind::cluster);
 }
 
 TEST_P(Channels, StripsBeyondTheChannelAreAnOverrun) {
@@ -164,7 +164,7 @@ TEST_P(Channels, PacketCodesAndMedians) {
              {.medians = true});
   EXPECT_EQ(got.status.host().of_input(0, 0), Reason::zero_packet_code);
   EXPECT_EQ(hits_of(got.digis.host(), 50, 0), run_of(5, {77}));
-  EXPECT_FALSE(got.medians->host().of_input(0, 0).is_present());
+  EXPECT_EQ(got.medians->host().of_input(0, 0), MedianPair{});
   EXPECT_EQ(got.medians->host().of_input(0, 1), (MedianPair{300, 9}));
 }
 

@@ -88,7 +88,8 @@ TEST_P(FastUnpacking, EqualsTheReferenceOnDamagedMixedEventsUnderEveryOption) {
   for (std::uint32_t options = 0; options < 32; ++options) {
     SCOPED_TRACE(options);
     const auto has = [&](unsigned bit) { return (options >> bit & 1U) != 0; };
-    const UnpackConfig config{has(0) ? Reader::cluster : Reader::digi, options % 3 != 0, has(1), has(2), has(3), true};
+    const UnpackConfig config{
+        has(0) ? ReaderKind::cluster : ReaderKind::digi, options % 3 != 0, has(1), has(2), has(3), true};
     unpack_like_reference(simulate_events(wild, 2 * options, 2, stream()), config, has(4) ? cabling : nullptr);
   }
 }

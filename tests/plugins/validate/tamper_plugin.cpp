@@ -4,7 +4,7 @@
 
 #include "dataformats/clusters.hpp"
 #include "dataformats/digis.hpp"
-#include "pipeline/plugin.hpp"
+#include "engine/plugin.hpp"
 
 namespace stripunpack {
 namespace {
@@ -13,7 +13,7 @@ void spoil(DigisView digis) { ++digis.adc[digis.shape.digis / 2]; }
 void spoil(ClustersView clusters) { ++clusters.amplitudes[clusters.shape.amplitudes / 2]; }
 
 template <class View>
-class Tamper final : public Producer {
+class Tamper final : public Module {
  public:
   void declare(Parameters& parameters) override { parameters.text("input", input_, "the module to copy from"); }
 
@@ -22,36 +22,32 @@ class Tamper final : public Producer {
     to_ = job.produces<Product<View>>();
   }
 
-  std::unique_ptr<Module> make_module(const Stream& /*stream*/) override { return std::make_unique<Instance>(*this); }
+  ModuleInstance make_instance(const Stream& /*stream*/) override {
+    return {
+      [this](Batch& batch) {
+        const Product<View>& original = batch.get(from_);
+        HostBlock<View> copy(original.host().shape, batch.stream());
+        std::size_t next = 0;
+        original.host().for_each_column([&](const auto& column, std::size_t /*length*/, const ColumnInfo& = {}) {
+          const std::span<std::byte> to = copy.extents()[next++];
+          std::memcpy(to.data(), column.data(), to.size());
+        });
+        if (batch.events[0].index == 1) spoil(copy.view());
+        batch.put(to_, Product<View>(std::move(copy), original.cabling()));
+      }
 
- private:
-  struct Instance final : Module {
-    explicit Instance(const Tamper& tamper) : shared(tamper) {}
+      const Tamper& shared;
+    };
 
-    void acquire(Batch& batch) override {
-      const Product<View>& original = batch.get(shared.from_);
-      HostBlock<View> copy(original.host().shape, batch.stream());
-      std::size_t next = 0;
-      original.host().for_each_column([&](const auto& column, std::size_t /*length*/) {
-        const std::span<std::byte> to = copy.extents()[next++];
-        std::memcpy(to.data(), column.data(), to.size());
-      });
-      if (batch.events[0].index == 1) spoil(copy.view());
-      batch.put(shared.to_, Product<View>(std::move(copy), original.cabling()));
-    }
-
-    const Tamper& shared;
+    std::string input_;
+    Token<Product<View>> from_;
+    Token<Product<View>> to_;
   };
 
-  std::string input_;
-  Token<Product<View>> from_;
-  Token<Product<View>> to_;
-};
-
-void describe(Plugin& plugin) {
-  plugin.add<Tamper<DigisView>>("tamper_digis", "Spoils a digi of event 1.");
-  plugin.add<Tamper<ClustersView>>("tamper_clusters", "Spoils a cluster of event 1.");
-}
+  void describe(Plugin& plugin) {
+    plugin.add<Tamper<DigisView>>("tamper_digis", "Spoils a digi of event 1.");
+    plugin.add<Tamper<ClustersView>>("tamper_clusters", "Spoils a cluster of event 1.");
+  }
 
 }  // namespace
 }  // namespace stripunpack

@@ -10,7 +10,11 @@ from helpers.paths import BUILD
     ("module", "product", "place"),
     [
         ("unpack", "digis", r"FED \d+ channel \d+ \(detid \d+\): got strip (\d+) adc \d+, expected strip \1 adc \d+"),
-        ("cluster", "clusters", r"detid \d+: got strip (\d+) amplitudes [\d,]+, expected strip \1 amplitudes [\d,]+"),
+        (
+            "cluster",
+            "clusters",
+            r"detid \d+: got first_strip (\d+) amplitudes [\d,]+, expected first_strip \1 amplitudes [\d,]+",
+        ),
     ],
 )
 def test_a_planted_value_is_located(stripunpack, tmp_path, backend, module, product, place):

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <span>
+
+#include "engine/job.hpp"
+#include "stripunpack/result.hpp"
+
+namespace stripunpack {
+
+/// What a `Result` owns.
+struct api::Result::State {
+  /// Shares the products of `batch`, which are in `place` or are uploaded to it.
+  State(const Batch& batch, std::span<const ProductEntry> entries, Place place);
+
+  /// Whatever has to outlive the products.
+  std::shared_ptr<const void> owner;
+  Stream stream;
+  std::size_t events;
+  std::vector<std::pair<std::string, std::shared_ptr<DescribedProduct>>> products;
+  /// One thread may set it while another takes device views.
+  std::atomic<bool> is_on_host;
+  bool is_on_device;
+};
+
+constexpr api::Memory memory_of(Place place) { return place == Place::host ? api::Memory::host : api::Memory::device; }
+
+inline api::EventId to_api(const EventId& id) { return {id.index, id.run, id.lumi, id.event}; }
+
+inline api::Layout to_api(const CablingView& cabling) {
+  return {cabling.shape.rows, cabling.shape.modules, cabling.input.data(), cabling.detid.data(),
+          cabling.module_offsets.data()};
+}
+
+}  // namespace stripunpack

@@ -1,0 +1,2 @@
+stripunpack_library(io_results SOURCES result_writer.cpp)
+target_compile_definitions(stripunpack_io_results PRIVATE STRIPUNPACK_VERSION="${PROJECT_VERSION}")

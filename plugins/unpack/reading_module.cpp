@@ -1,0 +1,49 @@
+#include "plugins/unpack/reading_module.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <functional>
+
+#include "support/log.hpp"
+
+namespace stripunpack {
+
+void ReadingModule::start_reading(Job& job, const UnpackConfig& config) {
+  job_ = &job.state();
+  raw_ = job.consumes<RawEvent>("input", input_, place_of(backend_));
+  locs_ = job.produces<ChannelLocs>();
+  status_ = job.produces<Status>();
+  if (config.medians) medians_ = job.produces<Medians>();
+}
+
+void ReadingModule::put(Batch& batch, Located located) const {
+  batch.put(locs_, std::move(located.locs));
+  batch.put(status_, std::move(located.status));
+  if (located.medians) batch.put(medians_, std::move(*located.medians));
+}
+
+std::function<void(Batch&)> ReadingModule::watch(FaultTally& tally) {
+  tallies_.push_back(&tally);
+  return [this, &tally](const Batch& batch) {
+    for (const auto [reason, event, input] : tally.take_new_examples()) {
+      const std::uint64_t bit = std::uint64_t{1} << static_cast<unsigned>(reason);
+      if (job_->is_embedded || (logged_.fetch_or(bit) & bit) != 0) continue;
+      log::warn(fmt::format(
+          "event {} FED {}{}: {}; from here on this is only counted", batch.events.at(event).index, fed_of_input(input),
+          concerns_whole_fed(reason) ? "" : fmt::format(" channel {}", channel_of_input(input)), name_of(reason)));
+    }
+  };
+}
+
+void ReadingModule::finish(Report& report) {
+  FaultCounts counts{};
+  for (const FaultTally* tally : tallies_) std::ranges::transform(counts, tally->totals(), counts.begin(), std::plus());
+  for (std::uint32_t i = 0; i < reason_count; ++i) {
+    const auto reason = static_cast<Reason>(i);
+    if (counts[i] != 0)
+      report.add(fmt::format("{} {}", concerns_whole_fed(reason) ? "FEDs" : "channels", name_of(reason)), counts[i]);
+  }
+}
+
+}  // namespace stripunpack

@@ -1,0 +1,101 @@
+#include "python/binding/arrays.hpp"
+
+#include <nanobind/ndarray.h>
+
+#include <cstring>
+
+#include "api/context.hpp"
+#include "python/binding/gil.hpp"
+
+#if STRIPUNPACK_WITH_CUDA
+#include "cuda_utils/check.hpp"
+#endif
+
+namespace stripunpack::python {
+namespace {
+
+/// `size` unsigned integers. Those of all inputs are given by FED and FED channel.
+struct Values {
+  const void* data;
+  std::size_t size;
+  std::size_t value_bytes;
+  bool is_by_input = false;
+
+  template <class Array>
+  nb::object wrap(void* copy, const nb::capsule& owner, int device_type = nb::device::cpu::value,
+                  int device = 0) const {
+    const std::array<std::size_t, 2> shape{is_by_input ? fed_count : size, channels_per_fed};
+    const nb::dlpack::dtype type{static_cast<std::uint8_t>(nb::dlpack::dtype_code::UInt),
+                                 static_cast<std::uint8_t>(8 * value_bytes), 1};
+    return Array(copy, is_by_input ? 2 : 1, shape.data(), owner, nullptr, type, device_type, device)
+        .cast(nb::rv_policy::reference);
+  }
+};
+
+nb::object copy_on_host(const Values& values) {
+  auto* copy = new std::byte[values.size * values.value_bytes];
+  const nb::capsule owner(copy, [](void* held) noexcept { delete[] static_cast<std::byte*>(held); });
+  std::memcpy(copy, values.data, values.size * values.value_bytes);
+  return values.wrap<nb::ndarray<nb::numpy, nb::ro>>(copy, owner);
+}
+
+#if STRIPUNPACK_WITH_CUDA
+/// Nobody says when a consumer's kernels have read an array, so its memory is given back as cudaFree does it: once the
+/// device is idle.
+struct DeviceCopy {
+  ~DeviceCopy() {
+    const DeviceScope scope(device);
+    check_later(cudaDeviceSynchronize());
+  }
+
+  int device;
+  std::shared_ptr<const void> stream_owner;
+  device_ptr<std::byte[]> bytes;
+};
+
+/// The copy is complete, so any stream may read it. `last` gets the last value of a column of offsets.
+nb::object copy_on_device(const Values& values, const api::Result::State& result, int device, std::uint32_t* last) {
+  const DeviceScope scope(device);
+  const std::size_t bytes = values.size * values.value_bytes;
+  auto* copy = new DeviceCopy{device, result.owner, make_device_unique<std::byte[]>(bytes, result.stream)};
+  const nb::capsule owner(copy, [](void* held) noexcept { delete static_cast<DeviceCopy*>(held); });
+  without_gil([&, stream = result.stream.handle()] {
+    check(cudaMemcpyAsync(copy->bytes.get(), values.data, bytes, cudaMemcpyDefault, stream), "copying a column");
+    if (last != nullptr)
+      check(cudaMemcpyAsync(last, &copy->bytes[bytes - sizeof *last], sizeof *last, cudaMemcpyDefault, stream),
+            "reading a count");
+    result.stream.synchronize();
+  });
+  // Not read-only, because consumers of the older DLPack refuse such arrays.
+  return values.wrap<nb::ndarray<nb::array_api>>(copy->bytes.get(), owner, nb::device::cuda::value, device);
+}
+#endif
+
+}  // namespace
+
+nb::tuple Arrays::layout() const {
+  const api::Layout layout = result_.layout();
+  std::vector<std::uint32_t> detids(layout.modules);
+  for (std::uint32_t module = 0; module < layout.modules; ++module) detids[module] = layout.detid(module);
+  return nb::make_tuple(copy_on_host({layout.channel_input, layout.channels, 2}),
+                        copy_on_host({layout.channel_detid, layout.channels, 4}),
+                        copy_on_host({detids.data(), detids.size(), 4}));
+}
+
+nb::dict Arrays::columns(const std::string& product) const {
+  nb::dict arrays;
+  std::optional<std::uint32_t> owned;  // the number of rows, where the device has only a bound
+  for (const api::ProductColumn& column : result_.columns(product, device_ ? api::Memory::device : api::Memory::host)) {
+    const Values values{column.data, owned ? *owned + (column.is_offsets ? 1 : 0) : column.size, column.value_bytes,
+                        column.row == "input"};
+    const nb::str name(column.name.data(), column.name.size());
+    if (!device_) arrays[name] = copy_on_host(values);
+#if STRIPUNPACK_WITH_CUDA
+    if (device_)
+      arrays[name] = copy_on_device(values, result_.state(), *device_, column.is_offsets ? &owned.emplace() : nullptr);
+#endif
+  }
+  return arrays;
+}
+
+}  // namespace stripunpack::python
