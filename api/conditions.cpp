@@ -4,8 +4,10 @@
 #include <set>
 
 #include "api/context.hpp"
+#include "dataformats/fed_buffers.hpp"
 #include "dataformats/plausible_conditions.hpp"
 #include "io/conditions/read_conditions.hpp"
+#include "plugins/unpack/cabling_fit.hpp"
 
 namespace stripunpack::api {
 namespace {
@@ -84,7 +86,21 @@ Conditions Conditions::only(const Region& region) const {
   }
   if (part.connections.empty()) throw ConfigError("no FED or detid of the region is cabled in " + part.origin);
   const DeviceScope scope(state_->device);
-  return Conditions(std::make_shared<const State>(std::move(part), state_->device, state_->stream));
+  const auto state = std::make_shared<State>(std::move(part), state_->device, state_->stream);
+  state->is_region = true;
+  return Conditions(state);
+}
+
+std::optional<std::string> Conditions::check_cabling(std::span<const Fed> event, bool may_be_partial,
+                                                     bool legacy) const {
+  if (state_->is_region) return "";
+  std::array<FedBuffers, 1> copy;
+  for (const auto& [id, bytes] : event) {
+    if (is_strip_fed(id)) copy[0].emplace_back(id, std::vector(bytes.begin(), bytes.end()));
+  }
+  const auto fit = CablingFit::measure(gather_events(copy, 0, 1, stripunpack::Context().make_stream()).host(),
+                                       state_->conditions, legacy);
+  return fit ? std::optional(fit->judge(may_be_partial)) : std::nullopt;
 }
 
 }  // namespace stripunpack::api

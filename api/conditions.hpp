@@ -19,6 +19,7 @@ struct api::Conditions::State {
   stripunpack::Conditions conditions;
   /// For each row of the cabling, its row in `tables`.
   std::vector<std::uint16_t> table_rows;
+  bool is_region = false;
 };
 
 }  // namespace stripunpack

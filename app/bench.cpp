@@ -13,6 +13,7 @@ class BenchCommand final : public Command {
     line.argument("FILE", request_.file, "raw events; the first 256 are used, in rotation");
     Parameters own;
     own.text("conditions", request_.conditions, "without them only unpacking is timed, in FED order");
+    own.flag("partial_cabling", request_.partial_cabling, "go on although many channels with hits are not cabled");
     own.text("cases", request_.cases, "run only the cases whose names contain one of these words, separated by commas");
     own.flag("json", as_json_, "print JSON and not a table");
     line.assign(own);

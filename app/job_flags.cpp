@@ -40,7 +40,10 @@ void JobFlags::declare(CommandLine& line, bool reads_files) {
                 .help = "cabling and calibrations: HDF5, the toy layout (.bin) or a cabling table"},
       Parameter{.name = "pedestals",
                 .kind = Parameter::Kind::text,
-                .help = "a table of `fed channel p0,...,p255` to lay over them"}};
+                .help = "a table of `fed channel p0,...,p255` to lay over them"},
+      Parameter{.name = "partial_cabling",
+                .kind = Parameter::Kind::flag,
+                .help = "go on although many channels with hits are not cabled"}};
   if (reads_files) line.collect(conditions, conditions_, "Job");
   line.collect(option_parameters(), options_, "Job",
                reads_files ? std::set<std::string>{} : std::set<std::string>{"skip"});
@@ -64,7 +67,9 @@ ExitStatus JobFlags::run(Config config, Registry& registry, const std::function<
     config.conditions.erase("by_run");
     config.conditions.set("file", conditions_file());
   }
-  if (const Setting* pedestals = conditions_.find("pedestals")) config.section("conditions").set(*pedestals);
+  for (const Setting& setting : conditions_.settings) {
+    if (setting.key != "conditions") config.section("conditions").set(setting);
+  }
   if (print_config_) {
     print(to_yaml(config));
     return ExitStatus::done;

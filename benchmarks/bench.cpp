@@ -62,7 +62,7 @@ std::vector<Case> chosen_cases(std::vector<Case> cases, const std::string& words
 
 Results run(const Request& request, Registry& registry) {
   const Resources resources = open_resources(Options::read(request.options));
-  Workload work(request.file, request.conditions, resources.engine->context());
+  Workload work(request.file, request.conditions, request.partial_cabling, resources.engine->context());
   PipelineCases pipelines(work, request.options, registry);
   const std::vector<Case> cases = chosen_cases(all_cases(work, pipelines), request.cases);
 

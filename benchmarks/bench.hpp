@@ -11,6 +11,7 @@ namespace stripunpack::bench {
 struct Request {
   std::string file;
   std::string conditions;
+  bool partial_cabling = false;
   /// Words separated by commas; a case runs if its name contains one. Empty for all.
   std::string cases;
   Section options{.name = "options"};

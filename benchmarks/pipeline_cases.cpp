@@ -63,7 +63,10 @@ Config PipelineCases::make_config(const PipelineCase& timed) const {
   config.options.set("backend", std::string(name_of(timed.backend)));
   if (timed.event_by_event || timed.backend != Backend::cuda) config.options.set("events_per_launch", "1");
   config.source.type = timed.from == From::pinned ? "bench_pinned" : "bench_pageable";
-  if (!work_.conditions_file().empty()) config.section("conditions").set("file", work_.conditions_file());
+  if (!work_.conditions_file().empty()) {
+    config.section("conditions").set("file", work_.conditions_file());
+    config.conditions.set("partial_cabling", "true");  // the workload has been checked
+  }
   Section& module = config.add_module("timed", timed.baseline ? "bench_baseline" : "cluster");
   if (!timed.baseline) module.set("preset", "hlt");
   if (timed.monitored) {

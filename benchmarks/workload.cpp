@@ -6,6 +6,7 @@
 #include "dataformats/compare.hpp"
 #include "io/conditions/read_conditions.hpp"
 #include "io/raw/event_file.hpp"
+#include "plugins/unpack/cabling_fit.hpp"
 
 namespace stripunpack::bench {
 namespace {
@@ -39,7 +40,8 @@ void expect_equal(const T& got, std::uint32_t event, const T& expected) {
 
 }  // namespace
 
-Workload::Workload(const std::string& file, const std::string& conditions_file, const Context& context)
+Workload::Workload(const std::string& file, const std::string& conditions_file, bool partial_cabling,
+                   const Context& context)
     : context_(context), stream_(context.make_stream()), conditions_file_(conditions_file) {
   const auto input = open_event_file(file);
   double bytes = 0;
@@ -56,6 +58,8 @@ Workload::Workload(const std::string& file, const std::string& conditions_file, 
     const ConditionsTables tables = read_conditions(conditions_file);
     has_noise_ = !tables.noise.empty();
     conditions_ = std::make_shared<const Conditions>(tables, stream_);
+    const auto fit = CablingFit::measure(gather_events(events_, 0, 1, stream_).host(), *conditions_, false);
+    if (fit) fit->judge(partial_cabling);
   }
   cabling_ = conditions_ ? conditions_->cabling() : Cabling::in_fed_order(stream_);
 

@@ -33,7 +33,7 @@ class Workload {
   /// Inputs that are rotated through add up to this, four times the L2 cache of an H100.
   static constexpr double rotation_bytes = 4 * 52.5e6;
 
-  Workload(const std::string& file, const std::string& conditions_file, const Context& context);
+  Workload(const std::string& file, const std::string& conditions_file, bool partial_cabling, const Context& context);
 
   const Context& context() const { return context_; }
   const Stream& stream() const { return stream_; }

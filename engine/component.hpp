@@ -67,11 +67,18 @@ class Module : public Component {
 /// Gives each batch its conditions.
 class ConditionsStore : public Component {
  public:
+  void declare(Parameters& parameters) override {
+    parameters.flag("partial_cabling", may_be_partial, "go on although many channels with hits are not cabled");
+  }
   void start(Job& /*job*/) override {}
   /// Null if the conditions are not known before the events.
   virtual std::shared_ptr<const Conditions> for_all_runs() const { return nullptr; }
   /// Safe from any stream.
   virtual std::shared_ptr<const Conditions> for_run(std::uint32_t /*run*/) { return for_all_runs(); }
+
+  bool may_be_partial = false;
+  /// The origins of the conditions whose cabling has been checked against an event.
+  std::set<std::string> checked;
 };
 
 }  // namespace stripunpack

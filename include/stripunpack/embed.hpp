@@ -68,6 +68,12 @@ struct Region {
   std::vector<std::uint32_t> detids;
 };
 
+/// What one FED has sent. Those of other detectors are passed over, and of a FED that is given twice the first counts.
+struct Fed {
+  std::int64_t id;
+  std::span<const std::uint8_t> bytes;
+};
+
 /// Immutable, and shared by all processors of a context. Making one waits for its upload. Copies are cheap.
 class Conditions {
  public:
@@ -78,6 +84,12 @@ class Conditions {
   /// The conditions of a region alone. A call that is given them reads only the region's FEDs, and its result has
   /// only the region's modules. Throws a `ConfigError` if there are none.
   Conditions only(const Region& region) const;
+
+  /// The check of the cabling that a job over files makes, and a call does not. Gives nothing for an event without
+  /// hits, and else a text that names the channels with hits that are not cabled, which is empty for none and for a
+  /// region. Unless `may_be_partial`, it throws a `ConfigError` if they are many.
+  std::optional<std::string> check_cabling(std::span<const Fed> event, bool may_be_partial = false,
+                                           bool legacy = false) const;
 
   struct State;
 
@@ -95,12 +107,6 @@ struct Steps {
   std::optional<Settings> unpack;
   std::optional<Settings> cluster;
   std::optional<Settings> suppress;  ///< with `unpack`: the product "suppressed", of raw modes
-};
-
-/// What one FED has sent. Those of other detectors are passed over, and of a FED that is given twice the first counts.
-struct Fed {
-  std::int64_t id;
-  std::span<const std::uint8_t> bytes;
 };
 
 struct Request {

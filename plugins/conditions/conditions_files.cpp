@@ -63,6 +63,7 @@ void ConditionsFiles::declare(Parameters& parameters) {
   parameters.text("pedestals", pedestals_, "a table of `fed channel p0,...,p255` to lay over the conditions");
   parameters.integer("cache_mib", cache_mib_, 0, 1 << 24,
                      "the memory for the conditions of runs that may come again; a whole tracker takes 36 to 54");
+  ConditionsStore::declare(parameters);
 }
 
 void ConditionsFiles::start(Job& job) {

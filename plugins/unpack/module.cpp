@@ -22,7 +22,7 @@ class UnpackModule final : public ReadingModule {
     engine_ = &job.state().engine;
     backend_ = job.backend(asked_backend_);
     digis_ = job.produces<Digis>();
-    start_reading(job, config_);
+    start_reading(job, config_, uses_cabling_);
   }
 
   ModuleInstance make_instance(const Stream& stream) override {

@@ -5,11 +5,14 @@
 #include <algorithm>
 #include <functional>
 
+#include "plugins/unpack/cabling_fit.hpp"
 #include "support/log.hpp"
 
 namespace stripunpack {
 
-void ReadingModule::start_reading(Job& job, const UnpackConfig& config) {
+void ReadingModule::start_reading(Job& job, const UnpackConfig& config, bool follows_cabling) {
+  checks_cabling_ = follows_cabling && job.has_conditions();
+  is_legacy_ = config.legacy;
   job_ = &job.state();
   raw_ = job.consumes<RawEvent>("input", input_, place_of(backend_));
   locs_ = job.produces<ChannelLocs>();
@@ -36,7 +39,17 @@ std::function<void(Batch&)> ReadingModule::watch(FaultTally& tally) {
   };
 }
 
+void ReadingModule::write(Batch& batch) {
+  if (!checks_cabling_ || job_->conditions->checked.contains(batch.conditions->origin())) return;
+  const auto fit = CablingFit::measure(raw(batch).host(), *batch.conditions, is_legacy_);
+  if (!fit) return;
+  job_->conditions->checked.insert(fit->origin);
+  uncabled_ += fit->uncabled_inputs.size();
+  if (const std::string finding = fit->judge(job_->conditions->may_be_partial); !finding.empty()) log::warn(finding);
+}
+
 void ReadingModule::finish(Report& report) {
+  if (uncabled_ != 0) report.add("channels with hits not cabled", uncabled_);
   FaultCounts counts{};
   for (const FaultTally* tally : tallies_) std::ranges::transform(counts, tally->totals(), counts.begin(), std::plus());
   for (std::uint32_t i = 0; i < reason_count; ++i) {

@@ -17,10 +17,12 @@ namespace stripunpack {
 /// user of the faults that they find: each reason once in the log, and all in the summary.
 class ReadingModule : public Module {
  public:
+  /// Checks each set of conditions against its first event with hits.
+  void write(Batch& batch) override;
   void finish(Report& report) override;
 
  protected:
-  void start_reading(Job& job, const UnpackConfig& config);
+  void start_reading(Job& job, const UnpackConfig& config, bool follows_cabling = true);
   RawEvent& raw(Batch& batch) const { return batch.get(raw_); }
   void put(Batch& batch, Located located) const;
   /// Returns an instance's `produce`. The tally must live until `finish`.
@@ -32,6 +34,9 @@ class ReadingModule : public Module {
 
  private:
   const JobState* job_ = nullptr;
+  bool checks_cabling_ = false;
+  bool is_legacy_ = false;
+  std::uint64_t uncabled_ = 0;
   Token<RawEvent> raw_;
   Token<ChannelLocs> locs_;
   Token<Status> status_;

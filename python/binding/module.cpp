@@ -63,11 +63,18 @@ std::optional<nb::tuple> next_event(api::Reader& reader) {
   return nb::make_tuple(to_tuple(event->id), feds);
 }
 
-nb::object process(api::Processor& processor, const std::map<std::int64_t, Bytes>& buffers,
-                   std::optional<api::Conditions> conditions, std::optional<int> device) {
+using Buffers = std::map<std::int64_t, Bytes>;
+
+std::vector<api::Fed> feds_of(const Buffers& buffers) {
   std::vector<api::Fed> feds;
   feds.reserve(buffers.size());
   for (const auto& [id, bytes] : buffers) feds.push_back({id, {bytes.data(), bytes.size()}});
+  return feds;
+}
+
+nb::object process(api::Processor& processor, const Buffers& buffers, std::optional<api::Conditions> conditions,
+                   std::optional<int> device) {
+  const std::vector<api::Fed> feds = feds_of(buffers);
   const auto run = [&] {
     const auto done = std::make_shared<std::promise<std::exception_ptr>>();
     auto outcome = done->get_future();
@@ -107,6 +114,8 @@ void bind_events(nb::module_& module) {
 
   nb::class_<api::Conditions>(module, "Conditions")
       .def(nb::init<const api::Context&, Path>(), Released())
+      .def("check_cabling", [](const api::Conditions& self, const Buffers& buffers, bool may_be_partial,
+                               bool legacy) { return self.check_cabling(feds_of(buffers), may_be_partial, legacy); })
       .def(
           "only",
           [](const api::Conditions& self, std::vector<std::uint32_t> feds, std::vector<std::uint32_t> detids) {

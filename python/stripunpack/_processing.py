@@ -47,17 +47,34 @@ def _settings(values: Mapping[str, Value] | None) -> dict[str, str] | None:
     return None if values is None else {key: str(value).lower() for key, value in values.items()}
 
 
+def _check_cabling(events: Iterator[Event], conditions: Conditions, partial: bool, legacy: bool) -> Iterator[Event]:
+    """Checks the first event with hits. Unlike a generator, it can go on after a damaged event."""
+    is_checked = False
+
+    def check(event: Event) -> Event:
+        nonlocal is_checked
+        if not is_checked and (finding := conditions._loaded.check_cabling(event.feds, partial, legacy)) is not None:
+            is_checked = True
+            if finding:
+                _core.warn(finding)
+        return event
+
+    return map(check, events)
+
+
 def _process(
     source: Event | Buffers | StrPath,
     context: _core.Context,
     conditions: Conditions | None,
     device: int | None,
+    partial_cabling: bool,
     *steps: Mapping[str, Value] | None,
 ) -> Result | Iterator[Result]:
     """`steps` are unpack, cluster and suppress. The results stay on `device`, if one is given."""
     if device is not None and context.backend() != "cuda":
         raise DeviceError(f"on_gpu needs the cuda back end, and this is {context.backend()}")
-    processor = _core.Processor(context, *map(_settings, steps))
+    settings = [_settings(step) for step in steps]
+    processor = _core.Processor(context, *settings)
     loaded = conditions._loaded if conditions else None
 
     def process(event: Event) -> Result:
@@ -66,7 +83,9 @@ def _process(
     if isinstance(source, Event):
         return process(source)
     if isinstance(source, str | os.PathLike):
-        return map(process, open(source))
+        legacy = any(step.get("legacy") in ("true", "yes", "on") for step in settings if step)
+        events = open(source)
+        return map(process, _check_cabling(events, conditions, partial_cabling, legacy) if conditions else events)
     if not isinstance(source, Mapping):
         raise TypeError(f"expected an Event, a path, or a dict from FED id to bytes, not {type(source).__name__}")
     buffers = {fed: np.frombuffer(buffer, np.uint8) for fed, buffer in source.items()}
@@ -81,6 +100,7 @@ def unpack(
     suppress: Mapping[str, Value] | None = None,
     backend: str | None = None,
     on_gpu: bool = False,
+    partial_cabling: bool = False,
     **parameters: Value,
 ) -> Result: ...
 @overload
@@ -91,6 +111,7 @@ def unpack(
     suppress: Mapping[str, Value] | None = None,
     backend: str | None = None,
     on_gpu: bool = False,
+    partial_cabling: bool = False,
     **parameters: Value,
 ) -> Iterator[Result]: ...
 def unpack(
@@ -100,6 +121,7 @@ def unpack(
     suppress: Mapping[str, Value] | None = None,
     backend: str | None = None,
     on_gpu: bool = False,
+    partial_cabling: bool = False,
     **parameters: Value,
 ) -> Result | Iterator[Result]:
     """Digis and status: of an event, of a dict from FED id to bytes, or of each event of a file.
@@ -109,10 +131,12 @@ def unpack(
     """
     steps = parameters, None, suppress
     if conditions is None:
-        return _process(source, _context(backend or "auto", 0), None, 0 if on_gpu else None, *steps)
+        return _process(source, _context(backend or "auto", 0), None, 0 if on_gpu else None, partial_cabling, *steps)
     if backend not in (None, conditions.backend):
         raise ConfigError(f"the conditions were loaded for {conditions.backend}, not for {backend}")
-    return _process(source, conditions._context, conditions, conditions._device if on_gpu else None, *steps)
+    return _process(
+        source, conditions._context, conditions, conditions._device if on_gpu else None, partial_cabling, *steps
+    )
 
 
 @overload
@@ -122,6 +146,7 @@ def cluster(
     *,
     unpack: Mapping[str, Value] | None = None,
     on_gpu: bool = False,
+    partial_cabling: bool = False,
     **parameters: Value,
 ) -> Result: ...
 @overload
@@ -131,6 +156,7 @@ def cluster(
     *,
     unpack: Mapping[str, Value] | None = None,
     on_gpu: bool = False,
+    partial_cabling: bool = False,
     **parameters: Value,
 ) -> Iterator[Result]: ...
 def cluster(
@@ -139,6 +165,7 @@ def cluster(
     *,
     unpack: Mapping[str, Value] | None = None,
     on_gpu: bool = False,
+    partial_cabling: bool = False,
     **parameters: Value,
 ) -> Result | Iterator[Result]:
     """Clusters and status: of an event, of a dict from FED id to bytes, or of each event of a file.
@@ -149,4 +176,4 @@ def cluster(
     if not isinstance(conditions, Conditions):
         raise TypeError(f"expected stripunpack.Conditions(path), not {type(conditions).__name__}")
     device = conditions._device if on_gpu else None
-    return _process(source, conditions._context, conditions, device, unpack, parameters, None)
+    return _process(source, conditions._context, conditions, device, partial_cabling, unpack, parameters, None)
