@@ -10,13 +10,23 @@
 
 namespace stripunpack {
 
-Backend Job::backend(std::optional<Backend> asked) const {
+Backend Job::backend(std::optional<Backend> asked) {
   if (asked && place_of(*asked) == Place::device && !context().has_gpu()) {
     if (!state_.engine.choice().empty())
       throw DeviceError(name() + " asks for the cuda back end, but no GPU is usable");
     reject("backend", "a module can run on cuda only if options.backend is cuda or auto");
   }
-  return asked.value_or(state_.engine.backend());
+  const Backend chosen = asked.value_or(state_.engine.backend());
+  if (chosen != Backend::reference) return chosen;
+  auto& recipes = state_.reference_recipes;
+  std::set<std::string> parts{section_.type};
+  for (const Setting& setting : section_.settings) {
+    const std::string& value = setting.values.front();
+    if (setting.key != "backend")
+      parts.insert(setting.key + '=' + (setting.key == "input" && recipes.contains(value) ? recipes[value] : value));
+  }
+  recipes[name()] = fmt::format("({})", fmt::join(parts, " "));
+  return chosen;
 }
 
 void Job::require_noise() const {

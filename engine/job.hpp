@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -41,6 +42,8 @@ struct JobState {
   std::vector<ProductEntry> products;
   /// The indices of the products that anything reads on the host.
   std::set<std::size_t> host_products;
+  /// For each module on the reference back end, a text that is equal for modules that do the very same.
+  std::map<std::string, std::string> reference_recipes;
 };
 
 /// What a component sees of its job while it starts.
@@ -52,7 +55,7 @@ class Job {
   const JobState& state() const { return state_; }
   const Context& context() const { return state_.engine.context(); }
   /// The back end that a module has `asked` for, or else the job's.
-  Backend backend(std::optional<Backend> asked) const;
+  Backend backend(std::optional<Backend> asked);
   bool has_conditions() const { return state_.conditions != nullptr; }
   /// Throws a `ConfigError` if it is plain before the first event that there is no noise.
   void require_noise() const;

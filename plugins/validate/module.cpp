@@ -26,6 +26,10 @@ class Validate final : public Module {
           {right.description->counted, job.consumes(*same, Place::host), job.consumes(right, Place::host)});
     }
     if (input_ == against_) job.reject("against", "a module cannot be validated against itself");
+    const auto& recipes = job.state().reference_recipes;
+    if (recipes.contains(input_) && recipes.contains(against_) && recipes.at(input_) == recipes.at(against_))
+      job.reject("against",
+                 "this would compare the reference back end with itself, which cannot fail; test cpu or cuda");
     if (checks_.empty())
       job.reject("against", fmt::format("'{}' and '{}' have no product to compare", input_, against_));
   }
