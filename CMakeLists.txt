@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(stripunpack VERSION 0.1.0 LANGUAGES CXX)
+project(stripunpack VERSION 0.2.0 LANGUAGES CXX)
 
 set(STRIPUNPACK_CUDA AUTO CACHE STRING "Build the cuda back end: ON, OFF, or AUTO for when nvcc is found")
 set(STRIPUNPACK_ROOT AUTO CACHE STRING "Read and write ROOT files: ON, OFF, or AUTO for when ROOT is found")

@@ -12,7 +12,7 @@ namespace stripunpack {
 /// What a `Result` owns.
 struct api::Result::State {
   /// Shares the products of `batch`, which are in `place` or are uploaded to it.
-  State(const Batch& batch, std::span<const ProductEntry> entries, Place place);
+  State(const stripunpack::Batch& batch, std::span<const ProductEntry> entries, Place place);
 
   /// Whatever has to outlive the products.
   std::shared_ptr<const void> owner;

@@ -6,6 +6,7 @@
 
 #include "app/command_line.hpp"
 #include "app/input_flags.hpp"
+#include "pipeline/config.hpp"
 #include "pipeline/registry.hpp"
 
 namespace stripunpack {

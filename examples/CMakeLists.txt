@@ -3,5 +3,5 @@
 find_package(TBB REQUIRED)
 add_executable(example_host EXCLUDE_FROM_ALL host/host.cpp host/main.cpp)
 target_link_libraries(example_host PRIVATE stripunpack::stripunpack TBB::tbb)
-add_library(example_plugin OBJECT EXCLUDE_FROM_ALL plugin/module.cpp)
+add_library(example_plugin OBJECT EXCLUDE_FROM_ALL plugin/clusterizer.cpp plugin/module.cpp)
 target_link_libraries(example_plugin PRIVATE stripunpack::stripunpack)

@@ -32,7 +32,7 @@ void Options::declare(Parameters& parameters) {
   parameters.integer("device", device, 0, 255, "the GPU to use");
   parameters.integer("streams", streams, 1, 256,
                      "launches in flight; by default 20 on a GPU, else nearly two for each thread");
-  parameters.integer("threads", threads, 1, 1024, "worker threads; by default one for each core");
+  parameters.integer("threads", threads, 1, 1024, "worker threads; by default one for each core, and at most four");
   parameters.integer("events_per_launch", events_per_launch, 1, 4096,
                      "events that share a stream, a copy and a launch; by default up to 8 MB of them on a GPU, else 1");
   parameters.integer("skip", skip, 0, unlimited, "events to pass over at the start");
@@ -62,7 +62,8 @@ Resources open_resources(const Options& options) {
     log::info(fmt::format("the back end is {}, because {}", name_of(engine->backend()), engine->choice()));
   const bool on_gpu = engine->context().has_gpu();
   // With a GPU, one core watches the streams.
-  const unsigned threads = options.threads.value_or(std::max(usable_cores() - (on_gpu ? 1 : 0), 1U));
+  const unsigned cores = usable_cores();
+  const unsigned threads = std::min(options.threads.value_or(std::max(cores - (on_gpu ? 1 : 0), 1U)), 4 * cores);
   // Spare streams keep the threads busy while finished batches wait for their turn to be written.
   const unsigned cpu_streams = (2 * threads) - 1;
   const unsigned streams = options.streams.value_or(on_gpu ? gpu_streams : cpu_streams);

@@ -4,7 +4,7 @@ project(heavy_clusters LANGUAGES CXX)
 find_package(stripunpack 0.1 REQUIRED)
 
 # The program looks for files named libstripunpack_NAME.so.
-add_library(stripunpack_heavy MODULE module.cpp)
+add_library(stripunpack_heavy MODULE clusterizer.cpp module.cpp)
 target_link_libraries(stripunpack_heavy PRIVATE stripunpack::stripunpack)
 
 if(stripunpack_WITH_CUDA)

@@ -4,6 +4,7 @@
 #include <iostream>
 #include <memory>
 
+#include "clusterizer.hpp"
 #include "count.hpp"
 
 namespace {
@@ -59,6 +60,8 @@ class HeavyClusters final : public api::Module {
 void describe(stripunpack::Plugin& plugin) {
   api::add_module(plugin, "heavy_clusters", "Counts the clusters above a charge.",
                   [] { return std::make_unique<HeavyClusters>(); });
+  api::add_module(plugin, "simple_clusters", "Makes Clusters of the runs of strips above a threshold.",
+                  make_simple_clusterizer);
 }
 
 }  // namespace

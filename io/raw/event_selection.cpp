@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <utility>
 
 #include "support/errors.hpp"
 #include "support/log.hpp"

@@ -11,14 +11,15 @@ std::optional<CablingFit> CablingFit::measure(const RawEventView& raw, const Con
   // A run may have no hits for a long time, so what each look needs is kept.
   thread_local const Stream stream = Context().make_stream();
   thread_local const auto all_inputs = Cabling::in_fed_order(stream);
-  const Located located =
-      cpu::locate(raw, all_inputs, {.reader = ReaderKind::cluster, .crc = false, .legacy = legacy}, stream);
-  const Column<ChannelPlace> places = located.locs.host().places;
   const CablingView& cabling = conditions.cabling()->host();
   CablingFit fit{conditions.origin()};
   for (std::uint32_t event = 0; event < raw.shape.events; ++event) {
+    const RawEventView one{{1, raw.shape.bytes}, raw.fragments.slice(event * fed_count, fed_count), raw.bytes};
+    const Located located =
+        cpu::locate(one, all_inputs, {.reader = ReaderKind::cluster, .crc = false, .legacy = legacy}, stream);
+    const Column<ChannelPlace> places = located.locs.host().places;
     for (std::uint32_t input = 0; input < input_count; ++input) {
-      if (places[(event * input_count) + input].digis() == 0) continue;
+      if (places[input].digis() == 0) continue;
       ++fit.channels_with_hits;
       if (cabling.row_of_input[input] == CablingView::no_row) fit.uncabled_inputs.push_back(input);
     }

@@ -31,7 +31,9 @@ class Findings {
     if constexpr (Where == Place::host) {
       StatusView blank = status();
       std::ranges::fill(blank.channels, Reason::ok);
-      for (Column<std::uint16_t> apv : {medians().apv0, medians().apv1}) std::ranges::fill(apv, MedianPair::none);
+      MediansView none = medians();
+      std::ranges::fill(none.apv0, MedianPair::none);
+      std::ranges::fill(none.apv1, MedianPair::none);
     }
   }
 

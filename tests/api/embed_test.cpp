@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "tests/api/hosting.hpp"
+#include "tests/helpers/events.hpp"
 
 namespace stripunpack::testing {
 namespace {
@@ -144,6 +145,47 @@ TEST_P(Embedding, EveryFailureReachesTheCallbackAndSparesTheNextCall) {
   const Readout raw = *std::ranges::find(readouts, ChannelKind::virgin_raw, &Readout::kind);
   expect_failure(HostEvent(0, {.feds = 1, .readout = raw}).feds, request, "no pedestals");
   EXPECT_THAT([&] { processor.produce(); }, fails_with<ConfigError>("nothing to produce"));
+}
+
+TEST_P(Embedding, HybridDataFailAloneUnlessTheyAreAllowed) {
+  const api::Context context = open_context();
+  const api::Request request{.conditions = host_conditions(context)};
+  const Bytes hybrid = pack_fed(
+      fed_with("zs10", {{3, pack_channel(readout_named("zs10"), run_of(0, std::vector<std::uint16_t>(128, 512)))}}));
+  const std::vector<api::Fed> marked{{first_fed_id, hybrid}};
+  const HostEvent event(0);
+  api::Processor processor(context, trigger_chain);
+  EXPECT_THAT([&] { call(processor, marked, request); }, fails_with<ConfigError>("hybrid data"));
+  EXPECT_EQ(clusters_of(call(processor, event.feds, request)), expected_clusters(event.feds));
+  api::Processor lenient(context, {.cluster = api::Settings{{"hybrid", "false"}}});
+  EXPECT_FALSE(clusters_of(call(lenient, marked, request)).empty());
+}
+
+TEST_P(Embedding, EveryProductHasNamedColumns) {
+  const api::Context context = open_context();
+  api::Processor processor(context, {.unpack = api::Settings{{"medians", "true"}}, .suppress = api::Settings{}});
+  const HostEvent suppressed(0, {.feds = 1, .readout = readout_named("zs8")});
+  const HostEvent raw(0, {.feds = 1, .readout = readout_named("virgin_raw")});
+  const api::Result result = call(processor, std::vector<std::span<const api::Fed>>{suppressed.feds, raw.feds},
+                                  {.conditions = host_conditions(context)});
+  EXPECT_THAT(result.products(), ::testing::ElementsAre("digis", "status", "medians", "suppressed"));
+
+  const auto first_median = [&](std::size_t event) {
+    const api::ProductColumn column = result.columns("medians", api::Memory::host, event).at(0);
+    EXPECT_EQ(std::tuple(column.name, column.size, column.value_bytes), std::tuple("apv0", input_count, 2));
+    return *static_cast<const std::uint16_t*>(column.data);
+  };
+  EXPECT_LT(first_median(0), 1024);
+  EXPECT_EQ(first_median(1), 65535);
+  const auto digis_in = [&](const char* product, std::size_t event) {
+    const std::vector<api::ProductColumn> columns = result.columns(product, api::Memory::host, event);
+    const auto offsets = *std::ranges::find(columns, "channel_offsets", &api::ProductColumn::name);
+    return static_cast<const std::uint32_t*>(offsets.data)[offsets.size - 1] -
+           *static_cast<const std::uint32_t*>(offsets.data);
+  };
+  EXPECT_EQ(digis_in("suppressed", 0), 0);
+  EXPECT_GT(digis_in("suppressed", 1), 0);
+  EXPECT_LT(digis_in("suppressed", 1), digis_in("digis", 1) / 10);
 }
 
 TEST(EmbeddingOnCpu, WrongStepsAreRefusedAtOnce) {

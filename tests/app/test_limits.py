@@ -117,10 +117,10 @@ def test_the_length_of_a_line_in_a_table(capped, tmp_path):
 
 
 def test_the_headings_of_a_table(capped, tmp_path):
-    (tmp_path / "c.txt").write_text("a title\n" * 20 + CABLING)
+    (tmp_path / "c.txt").write_text("a title\n" * 100 + CABLING)
     capped("conditions", "show", "c.txt")
-    (tmp_path / "c.txt").write_text("a title\n" * 21 + CABLING)
-    assert "line 21" in capped("conditions", "show", "c.txt", status=3).stderr
+    (tmp_path / "c.txt").write_text("a title\n" * 101 + CABLING)
+    assert "line 101" in capped("conditions", "show", "c.txt", status=3).stderr
 
 
 def test_a_table_with_more_rows_than_the_detector_has_channels(capped, tmp_path):

@@ -6,8 +6,10 @@ import re
 import shutil
 import subprocess
 
+import h5py
 import pytest
 from helpers.installed import check
+from helpers.results import read_hdf5
 
 
 @pytest.fixture
@@ -52,11 +54,51 @@ def test_the_plugin_sees_the_golden_clusters(run_with_plugins, golden, backend):
     [
         ("heavy.least_charge=-1", "least_charge"),
         ("heavy.lest_charge=1", "least_charge"),
-        ("heavy.input=source", "'source' makes neither Digis nor Clusters"),
+        ("heavy.input=source", "this result has no clusters"),
     ],
 )
 def test_the_keys_of_a_plugin_are_checked(run_with_plugins, setting, message):
     assert message in run_with_plugins("--set", setting, status=2).stderr
+
+
+def test_the_clusters_of_a_plugin_reach_later_modules(installed, examples, generated, dumped, tmp_path, backend):
+    with h5py.File(generated / "conditions.h5") as file:
+        row_of = {
+            place: row
+            for row, place in enumerate(zip(file["detid"][:].tolist(), file["pair"][:].tolist(), strict=True))
+        }
+        noise, bad = file["noise"][:], file["bad"][:]
+    runs = []
+    for event, detid, strip, adc in (
+        map(int, line.split()) for line in dumped("module-digis", "--conditions", "conditions.h5").splitlines()
+    ):
+        place = row_of[detid, strip // 256], strip % 256
+        if bad[place] or adc < 4 * noise[place]:
+            continue
+        if not runs or runs[-1][:2] != [event, detid] or runs[-1][2] + len(runs[-1][3]) != strip:
+            runs.append([event, detid, strip, []])
+        runs[-1][3].append(str(adc))
+    expected = "".join(f"{event} {detid} {strip} {','.join(adcs)}\n" for event, detid, strip, adcs in runs)
+
+    (tmp_path / "p.yaml").write_text(f"""
+        options: {{backend: {backend}, events_per_launch: 2}}
+        source: {{type: replay, files: [{generated / "events.raw"}]}}
+        conditions: {{file: {generated / "conditions.h5"}}}
+        modules:
+          - {{type: unpack}}
+          - {{name: mine, type: simple_clusters, input: unpack, threshold: 4}}
+          - {{name: again, type: simple_clusters, input: unpack, threshold: 4}}
+          - {{type: validate, input: mine, against: again}}
+          - {{type: monitor, input: unpack, clusters: mine}}
+          - {{type: dump, input: mine, what: clusters}}
+          - {{type: hdf5, file: out.h5, products: [mine]}}
+    """)
+    environment = os.environ | {"STRIPUNPACK_PLUGIN_PATH": str(examples / "plugin")}
+    done = check(installed / "bin/stripunpack", "run", "p.yaml", env=environment, cwd=tmp_path)
+    assert done.stdout == expected != ""
+    assert re.search(rf"clusters compared +{len(runs)}\n", done.stderr)
+    assert re.search(rf" clusters +{len(runs)}\n", done.stderr)
+    assert read_hdf5(tmp_path / "out.h5").rows("clusters", "detid", "first_strip") == [run[:3] for run in runs]
 
 
 def test_a_missing_plugin_is_explained(run_with_plugins):
@@ -76,12 +118,12 @@ def test_a_duplicate_is_refused(run_with_plugins, examples, tmp_path, name, mess
 
 @pytest.mark.parametrize(
     ("version", "message"),
-    [(1, "the plugins odd and cluster both have a type 'cluster'"), (7, "built for plugin interface 7")],
+    [(2, "the plugins odd and cluster both have a type 'cluster'"), (1, "built for plugin interface 1")],
 )
 def test_a_built_in_type_or_another_interface_is_refused(run_with_plugins, installed, tmp_path, version, message):
     headers = shutil.copytree(installed / "include/stripunpack", tmp_path / "stripunpack")
     entry = headers / "plugin_entry.hpp"
-    entry.write_text(entry.read_text().replace("plugin_interface_version = 1", f"plugin_interface_version = {version}"))
+    entry.write_text(entry.read_text().replace("plugin_interface_version = 2", f"plugin_interface_version = {version}"))
     source = """#include <stripunpack/plugin.hpp>
         void describe(stripunpack::Plugin& plugin) { stripunpack::api::add_module(plugin, "cluster", "", {}); }
         STRIPUNPACK_PLUGIN(describe)"""

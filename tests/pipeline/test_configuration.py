@@ -66,7 +66,8 @@ def test_every_ready_pipeline_runs(stripunpack, tmp_path, generated, backend, pa
 
 
 def test_a_pipeline_of_version_1_runs_and_its_summary_keeps_its_keys(stripunpack, tmp_path):
-    stripunpack("run", FORMATS / "pipeline-1.yaml", "--summary", "summary.json")
+    as_then = ["--set", "clusters.saturate=false", "--set", "expected.saturate=false"]
+    stripunpack("run", FORMATS / "pipeline-1.yaml", "--summary", "summary.json", *as_then)
     now, stored = (json.loads(path.read_text()) for path in (tmp_path / "summary.json", FORMATS / "summary-1.json"))
     assert now.keys() >= stored.keys()
     assert (now["version"], now["counts"]) == (1, stored["counts"])
@@ -80,3 +81,7 @@ def test_the_manual_lists_the_parameters_as_they_are_declared(stripunpack):
 
 def test_events_in_place_of_the_pipeline_are_named(stripunpack, generated):
     assert "the pipeline, a YAML file, comes before" in stripunpack("run", generated / "events.raw", status=2).stderr
+
+
+def test_the_manual_lists_the_columns_of_all_products(stripunpack):
+    assert (ROOT / "docs/products.md").read_text() == stripunpack("info", "--products").stdout

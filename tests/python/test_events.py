@@ -55,6 +55,24 @@ def test_both_chains_give_what_dump_prints(su, generated, dumped, backend):
     assert cluster_lines(got) == dumped("clusters", *flags, "--via-digis", "--remove-apv-shots").splitlines()
 
 
+def test_medians_and_suppressed_digis_are_products_like_the_others(su, stripunpack, tmp_path, generated, backend):
+    stripunpack("generate", "mixed.bin", "--events", 1, "--feds", 30, "--mode", "mixed")
+    flags = ["mixed.bin", "--conditions", generated / "conditions.h5", "--via-digis"]
+    conditions = su.Conditions(generated / "conditions.h5", backend=backend)
+    (result,) = su.unpack(tmp_path / "mixed.bin", conditions, medians=True, suppress={})
+    assert result.products == ["digis", "status", "medians", "suppressed"]
+    apv0, apv1 = result.medians.apv0, result.medians.apv1
+    medians = [
+        f"0 {fed + 50} {channel} {apv0[fed, channel]} {apv1[fed, channel]}"
+        for fed, channel in np.argwhere(apv0 != 65535)
+    ]
+    assert medians == stripunpack("dump", "medians", *flags).stdout.splitlines() != []
+    kept = [int(line.split()[-1]) for line in stripunpack("dump", "suppressed", *flags).stdout.splitlines()]
+    assert sorted(result.suppressed.adc.tolist()) == sorted(kept) != []
+    assert isinstance(result.suppressed, su.Digis)
+    assert not hasattr(su.unpack({}), "medians")
+
+
 def test_the_golden_clusters_are_reproduced(su, golden, backend):
     events, conditions, lines = golden
     assert cluster_lines(su.cluster(events, su.Conditions(conditions, backend=backend), preset="hlt")) == (
@@ -135,7 +153,7 @@ def test_errors_are_exceptions(su, event, conditions, tmp_path):
         (ValueError, "255", lambda: su.cluster(event, conditions, max_holes=256)),
         (su.ConfigError, "reference", lambda: su.unpack(event, backend="fast")),
         (su.ConfigError, "loaded for cpu", lambda: su.unpack(event, conditions, backend="reference")),
-        (su.ConfigError, "no Clusters", lambda: su.unpack(event).clusters),
+        (su.ConfigError, "no clusters", lambda: su.unpack(event).clusters),
         (su.ConfigError, "region", lambda: conditions.only(feds=[7])),
         (su.DeviceError, "on_gpu", lambda: su.cluster(event, conditions, on_gpu=True)),
         (su.DeviceError, "GPU", lambda: su.Conditions("any", backend="cuda", device=99)),

@@ -251,3 +251,19 @@ def test_each_run_gets_the_file_of_its_range(stripunpack, tmp_path, backend):
     assert done.stdout == alone("quiet.h5", "--events", 2) + alone("noisy.h5", "--skip", 2) != alone("quiet.h5")
     overlap = "conditions.by_run={1-9: quiet.h5, 9: noisy.h5}"
     assert "run 9 has two files" in stripunpack("run", "p.yaml", "5.raw", "--set", overlap, status=2).stderr
+
+
+@pytest.mark.parametrize(("cache_mib", "loads"), [(512, 2), (0, 6)])
+def test_the_conditions_of_interleaved_runs_are_kept_within_a_bound(stripunpack, tmp_path, cache_mib, loads):
+    gain = np.ones((20, 2))
+    gain[0, 0] = 0  # each load logs that
+    for run in 1, 2:
+        write_hdf5(tmp_path / f"{run}.h5", gain=gain)
+        stripunpack("generate", f"{run}.raw", "--run", run, "--events", 1, "--feds", 1)
+    (tmp_path / "p.yaml").write_text(f"""
+        source: {{type: replay}}
+        conditions: {{by_run: {{1: 1.h5, 2: 2.h5}}, cache_mib: {cache_mib}}}
+        modules: [{{type: cluster}}]
+    """)
+    done = stripunpack("run", "p.yaml", *3 * ["1.raw", "2.raw"], "--streams", 1)
+    assert done.stderr.count("their gain is 0") == loads

@@ -322,8 +322,11 @@ def test_the_output_follows_the_rules_of_all_outputs(run_import, stripunpack, tm
     assert "none of the files has a cabling" in run_import("--noise", reader_log(noise), cabling=False, status=2)
     assert "out.h5: cannot write" in run_import("--noise", reader_log(noise), status=3, preexec_fn=small_disk(5000))
     assert not list(tmp_path.glob("out*"))
-    assert "--force" in stripunpack("conditions", "import", "0.txt", "-o", "2.txt", status=2).stderr
-    assert "also an input" in stripunpack("conditions", "import", "0.txt", "-o", "0.txt", "--force", status=2).stderr
+    (tmp_path / "cabling").write_text((tmp_path / "0.txt").read_text())
+    assert "--force" in stripunpack("conditions", "import", "0.txt", "-o", "cabling", status=2).stderr
+    assert (
+        "also an input" in stripunpack("conditions", "import", "cabling", "-o", "cabling", "--force", status=2).stderr
+    )
 
 
 @pytest.mark.usefixtures("root")

@@ -12,6 +12,7 @@ constexpr std::int64_t thick = 0x1A000004;  // in TOB
 class Rules : public Unpacking {
  protected:
   /// The clusters as "first:amplitudes ...", on which the two chains must agree unless shots are removed.
+  /// As in the firmware, 8-bit packing writes 1023 as 255, and 254 to 1022 as 254.
   std::string cluster(const Hits& hits, const ClusterConfig& config = {}, std::string_view readout = "lite8") {
     std::map<std::uint32_t, Hits> by_channel;
     for (const auto [strip, adc] : hits)
@@ -109,7 +110,7 @@ TEST_P(Rules, StripsBeyondAChannelNeverReachTheCalibrations) {
 
 TEST_P(Rules, WideSumsAndWidthsAtTheLimit) {
   for (const std::uint32_t width : {24, 768}) {
-    EXPECT_EQ(count(flat(0, width, 255)), 1);
+    EXPECT_EQ(count(flat(0, width, 1023)), 1);
     EXPECT_EQ(last->host().charge(0), 255 * width);
     EXPECT_EQ(last->host().barycenter(0), static_cast<float>(width) / 2);
   }
@@ -126,7 +127,7 @@ TEST_P(Rules, AModuleHolds384Clusters) {
 TEST_P(Rules, GainsRoundAndSaturate) {
   tables.gain = {0.8F, 0.1F, 0, -1, 1, 1, 1, 1, 1, 1, 1, 1};
   EXPECT_EQ(
-      cluster({{10, 100}, {11, 250}, {12, 255}, {127, 22}, {128, 102}, {129, 103}, {130, 254}, {300, 99}, {400, 99}}),
+      cluster({{10, 100}, {11, 250}, {12, 1023}, {127, 22}, {128, 102}, {129, 103}, {130, 254}, {300, 99}, {400, 99}}),
       "10:125,254,255 127:28,254,255,254");
 }
 
@@ -143,7 +144,7 @@ TEST_P(Rules, WidePackingsSaturate) {
 TEST_P(Rules, Plain8BitValuesStayBesideWideOnes) {
   const Hits hits = run_of(10, {254, 255});
   EXPECT_EQ(cluster_fed(fed_with("zs8", {{0, pack_channel(readout_named("zs10"), hits)},
-                                         {1, pack_channel(readout_named("zs8"), hits)}})),
+                                         {1, pack_channel(readout_named("zs8"), run_of(10, {254, 1023}))}})),
             "10:254,254 266:254,255");
 }
 
@@ -174,7 +175,7 @@ TEST_P(Rules, BusyApvsWithoutTheMarkAreClustered) {
 }
 
 TEST_P(Rules, TheTriggersChainChecksTheCrc) {
-  FedBuffers event = event_of({fed_with("lite8", {{0, pack_channel(readout_named("lite8"), {{10, 77}})}})});
+  FedBuffers event = event_of({fed_with("lite8", {{0, pack_channel(readout_named("lite8"), run_of(10, {77}))}})});
   *std::ranges::find(event[0].second, 77) = 99;
   const Conditions conditions(tables, stream());
   RawEvent raw = raw_of({event});

@@ -161,14 +161,14 @@ def test_without_conditions_the_feds_are_shown_and_cabling_is_explained(show, st
 @pytest.mark.parametrize(
     ("flags", "headline"),
     [
-        (["--events", 0], "There are no strip data to judge."),
+        ([], "There are no strip data to judge."),
         (["--mode", "virgin_raw", "--feds", 1], "439 failing FEDs."),
         (["--occupancy", 0], "The whole tracker is silent: its channels deliver data, but next to no digis."),
     ],
 )
 def test_unusual_runs(show, stripunpack, tmp_path, generated, flags, headline):
     stripunpack("generate", "run.raw", "--events", 2, *flags)
-    stripunpack("report", "run.raw", "--conditions", generated / "conditions.h5")
+    stripunpack("report", "run.raw", "--conditions", generated / "conditions.h5", "--events", 2 if flags else 0)
     assert texts(show(tmp_path / "report.html"), ".headline strong") == [headline]
 
 

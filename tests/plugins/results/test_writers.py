@@ -199,3 +199,18 @@ def test_the_recorded_event_keeps_its_golden_digis_and_clusters(stripunpack, wri
     for kind, golden in {"digis": "real/collision-event", "clusters": "clusters/collision-event-barycenter"}.items():
         expected = gzip.decompress((shared / f"data/{golden}.{kind}.txt.gz").read_bytes())
         assert hashlib.sha256(results.dump(kind).encode()).digest() == hashlib.sha256(expected).digest()
+
+
+def test_medians_and_suppressed_digis_are_written(stripunpack, tmp_path, generated, backend):
+    stripunpack("generate", "mixed.bin", "--events", 2, "--feds", 30, "--mode", "mixed")
+    flags = ["mixed.bin", "--conditions", generated / "conditions.h5", "--backend", backend]
+    (tmp_path / "p.yaml").write_text("""
+        source: {type: replay}
+        modules: [{type: unpack, medians: true}, {name: kept, type: suppress, input: unpack}, {type: hdf5, file: out.h5}]
+    """)
+    stripunpack("run", "p.yaml", *flags)
+    results = read_results(tmp_path / "out.h5")
+    medians = [list(map(int, line.split())) for line in stripunpack("dump", "medians", *flags).stdout.splitlines()]
+    assert results.rows("medians", "fed", "channel", "apv0", "apv1") == medians != []
+    kept = [line.split() for line in stripunpack("dump", "suppressed", *flags, "--via-digis").stdout.splitlines()]
+    assert sorted(results.rows("kept_digis", "adc")) == sorted([int(words[0]), int(words[-1])] for words in kept) != []

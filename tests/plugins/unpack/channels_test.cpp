@@ -17,7 +17,7 @@ class Channels : public Unpacking {
  protected:
   /// The channel stands between two good ones, which must not notice it.
   void expect_channel(std::string_view readout, const Bytes& bytes, Reason reason, const Hits& hits,
-                      Reader reader = ReaderKind::digi) {
+                      ReaderKind reader = ReaderKind::digi) {
     const Hits neighbour = run_of(7, {20, 40});
     const Bytes good = pack_channel(readout_named(readout), neighbour);
     const Unpacked got = unpack({fed_with(readout, {{0, good}, {1, bytes}, {2, good}})}, {.reader = reader});

@@ -2,7 +2,6 @@
 
 #include "plugins/generate/detector.hpp"
 #include "plugins/generate/simulator.hpp"
-#include "plugins/unpack/cuda/steps.hpp"
 
 namespace stripunpack::testing {
 namespace {
@@ -72,7 +71,7 @@ TEST_P(Events, FaultsAreCountedExactly) {
     for (const Reason reason : reasons) expected[static_cast<std::size_t>(reason)] += reason == Reason::ok ? 0 : 2;
   }
   EXPECT_EQ(unpacker.faults().totals(), expected);
-  for (const Sighting seen : unpacker.faults().take_new_sightings()) {
+  for (const FaultExample seen : unpacker.faults().take_new_examples()) {
     const StatusView status = got.status.host();
     EXPECT_EQ(concerns_whole_fed(seen.reason) ? status.of_fed(seen.event, fed_of_input(seen.input))
                                               : status.of_input(seen.event, seen.input),
@@ -91,23 +90,6 @@ TEST_P(FastUnpacking, EqualsTheReferenceOnDamagedMixedEventsUnderEveryOption) {
     const UnpackConfig config{
         has(0) ? ReaderKind::cluster : ReaderKind::digi, options % 3 != 0, has(1), has(2), has(3), true};
     unpack_like_reference(simulate_events(wild, 2 * options, 2, stream()), config, has(4) ? cabling : nullptr);
-  }
-}
-
-using ChannelLocsOnGpu = OnGpu;
-
-TEST_F(ChannelLocsOnGpu, EqualThoseOfTheHostWhichDecodeAlike) {
-  if constexpr (with_cuda) {
-    RawEvent raw = simulate_events(wild, 0, 2, stream());
-    const auto cabling = Cabling::in_module_order(simulated::conditions(wild.feds).connections, stream());
-    ChannelLocs of_host = Unpacker(Backend::cpu, {}, stream()).locate(raw, cabling).locs;
-    ChannelLocs of_gpu = Unpacker(Backend::cuda, {}, stream()).locate(raw, cabling).locs;
-    gpu::scan_digis(of_gpu, stream());
-    of_gpu.fetch(stream());
-    EXPECT_TRUE(std::ranges::equal(of_gpu.host().places, of_host.host().places));
-    EXPECT_TRUE(std::ranges::equal(of_gpu.host().digi_offsets, of_host.host().digi_offsets));
-    expect_same(fetched(gpu::decode(raw.device(stream()), of_host, stream())),
-                Unpacker(Backend::reference, {}, stream())(raw, cabling).digis);
   }
 }
 

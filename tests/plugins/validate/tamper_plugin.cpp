@@ -23,31 +23,29 @@ class Tamper final : public Module {
   }
 
   ModuleInstance make_instance(const Stream& /*stream*/) override {
-    return {
-      [this](Batch& batch) {
-        const Product<View>& original = batch.get(from_);
-        HostBlock<View> copy(original.host().shape, batch.stream());
-        std::size_t next = 0;
-        original.host().for_each_column([&](const auto& column, std::size_t /*length*/, const ColumnInfo& = {}) {
-          const std::span<std::byte> to = copy.extents()[next++];
-          std::memcpy(to.data(), column.data(), to.size());
-        });
-        if (batch.events[0].index == 1) spoil(copy.view());
-        batch.put(to_, Product<View>(std::move(copy), original.cabling()));
-      }
-
-      const Tamper& shared;
-    };
-
-    std::string input_;
-    Token<Product<View>> from_;
-    Token<Product<View>> to_;
-  };
-
-  void describe(Plugin& plugin) {
-    plugin.add<Tamper<DigisView>>("tamper_digis", "Spoils a digi of event 1.");
-    plugin.add<Tamper<ClustersView>>("tamper_clusters", "Spoils a cluster of event 1.");
+    return {[this](Batch& batch) {
+      const Product<View>& original = batch.get(from_);
+      HostBlock<View> copy(original.host().shape, batch.stream());
+      std::size_t next = 0;
+      original.host().for_each_column([&](const auto& column, std::size_t /*length*/, const ColumnInfo& = {}) {
+        const std::span<std::byte> to = copy.extents()[next++];
+        std::memcpy(to.data(), column.data(), to.size());
+      });
+      if (batch.events[0].index == 1) spoil(copy.view());
+      batch.put(to_, Product<View>(std::move(copy), original.cabling()));
+    }};
   }
+
+ private:
+  std::string input_;
+  Token<Product<View>> from_;
+  Token<Product<View>> to_;
+};
+
+void describe(Plugin& plugin) {
+  plugin.add<Tamper<DigisView>>("tamper_digis", "Spoils a digi of event 1.");
+  plugin.add<Tamper<ClustersView>>("tamper_clusters", "Spoils a cluster of event 1.");
+}
 
 }  // namespace
 }  // namespace stripunpack

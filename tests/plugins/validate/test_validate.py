@@ -6,6 +6,13 @@ import pytest
 from helpers.paths import BUILD
 
 
+@pytest.fixture(params=["cpu", "cuda"])
+def backend(request):
+    if request.param == "cuda":
+        request.getfixturevalue("gpu")
+    return request.param
+
+
 @pytest.mark.parametrize(
     ("module", "product", "place"),
     [
