@@ -1,7 +1,6 @@
 add_executable(stripunpack
   bench.cpp chain_flags.cpp command_line.cpp conditions.cpp convert.cpp dump.cpp generate.cpp info.cpp
-  input_flags.cpp inspect.cpp inspect_fed.cpp inspect_listing.cpp job_flags.cpp main.cpp report.cpp
-  run.cpp validate.cpp)
+  inspect.cpp inspect_fed.cpp inspect_listing.cpp job_flags.cpp main.cpp report.cpp run.cpp validate.cpp)
 stripunpack_owns_folder(stripunpack)
 target_compile_definitions(stripunpack PRIVATE STRIPUNPACK_VERSION="${PROJECT_VERSION}")
 target_link_libraries(stripunpack

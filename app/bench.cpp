@@ -5,34 +5,23 @@
 #include "support/output_file.hpp"
 
 namespace stripunpack {
-namespace {
 
-class BenchCommand final : public Command {
- public:
-  void declare(CommandLine& line, Registry& /*registry*/) override {
-    line.argument("FILE", request_.file, "raw events; the first 256 are used, in rotation");
-    Parameters own;
-    own.text("conditions", request_.conditions, "without them only unpacking is timed, in FED order");
-    own.flag("partial_cabling", request_.partial_cabling, "go on although many channels with hits are not cabled");
-    own.text("cases", request_.cases, "run only the cases whose names contain one of these words, separated by commas");
-    own.flag("json", as_json_, "print JSON and not a table");
-    line.assign(own);
-    line.collect(option_parameters(), request_.options, "Job", {"skip", "events", "summary"});
-  }
+ExitStatus bench_command(CommandLine& line, Registry& registry) {
+  bench::Request request;
+  bool as_json = false;
+  line.argument("FILE", request.file, "raw events; the first 256 are used, in rotation");
+  Parameters own;
+  own.text("conditions", request.conditions, "without them only unpacking is timed, in FED order");
+  own.flag("partial_cabling", request.partial_cabling, "go on although many channels with hits are not cabled");
+  own.text("cases", request.cases, "run only the cases whose names contain one of these words, separated by commas");
+  own.flag("json", as_json, "print JSON and not a table");
+  line.assign(own);
+  line.collect(option_parameters(), request.options, "Job", {"skip", "events", "summary"});
+  line.parse();
 
-  ExitStatus run(Registry& registry) override {
-    const bench::Results results = bench::run(request_, registry);
-    print(as_json_ ? results.to_json() : results.to_text());
-    return ExitStatus::done;
-  }
-
- private:
-  bench::Request request_;
-  bool as_json_ = false;
-};
-
-}  // namespace
-
-std::unique_ptr<Command> make_bench_command() { return std::make_unique<BenchCommand>(); }
+  const bench::Results results = bench::run(request, registry);
+  print(as_json ? results.to_json() : results.to_text());
+  return ExitStatus::done;
+}
 
 }  // namespace stripunpack

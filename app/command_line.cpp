@@ -32,33 +32,39 @@ class Help final : public CLI::Formatter {
 
 }  // namespace
 
-std::optional<ExitStatus> CommandLine::parse(std::span<char*> arguments, const std::string& help,
-                                             const std::function<void(CommandLine&)>& declare) {
-  CLI::App app(help, "stripunpack");
-  app.formatter(std::make_shared<Help>());
-  app.set_version_flag("--version", "stripunpack " STRIPUNPACK_VERSION);
-  CommandLine line(app);
-  declare(line);
+CommandLine::CommandLine(std::span<char*> arguments, const std::string& help)
+    : arguments_(arguments),
+      name_(arguments.begin()),
+      program_(std::make_shared<CLI::App>(help, "stripunpack")),
+      app_(program_.get()) {
+  app_->formatter(std::make_shared<Help>());
+  app_->set_version_flag("--version", "stripunpack " STRIPUNPACK_VERSION);
+}
+
+void CommandLine::parse() {
+  CLI::App& app = *program_;
   try {
-    app.parse(static_cast<int>(arguments.size()), arguments.data());
-    return std::nullopt;
+    app.parse(static_cast<int>(arguments_.size()), arguments_.data());
   } catch (const CLI::Success& request) {
     app.exit(request);
-    return ExitStatus::done;
+    throw HelpWasShown();
   } catch (const CLI::ParseError& error) {
     if (!app.get_subcommands().empty())
       throw ConfigError(
           fmt::format("{}; see `stripunpack {} --help`", error.what(), app.get_subcommands()[0]->get_name()));
     std::vector<std::string> names;
     for (const CLI::App* command : app.get_subcommands({})) names.push_back(command->get_name());
-    if (arguments.size() < 2) throw ConfigError("no command is given; see `stripunpack --help`");
-    throw ConfigError(fmt::format("'{}' is not a command; {}", arguments[1], suggest(arguments[1], names)));
+    if (arguments_.size() < 2) throw ConfigError("no command is given; see `stripunpack --help`");
+    throw ConfigError(fmt::format("'{}' is not a command; {}", arguments_[1], suggest(arguments_[1], names)));
   }
 }
 
-CommandLine CommandLine::subcommand(const std::string& name, const std::string& help, std::function<void()> chosen) {
-  app_->require_subcommand(1);
-  return CommandLine(*app_->add_subcommand(name, help)->require_subcommand(0, 1)->callback(std::move(chosen)));
+CommandLine CommandLine::subcommand(const std::string& name, const std::string& help) {
+  CommandLine own = *this;
+  own.app_ = app_->require_subcommand(1)->add_subcommand(name, help)->require_subcommand(0, 1);
+  if (is_named()) own.name_ = std::find_if(name_ + 1, arguments_.end(), [](const char* word) { return *word != '-'; });
+  if (own.is_named() && name != *own.name_) own.name_ = arguments_.end();
+  return own;
 }
 
 void CommandLine::argument(const std::string& name, std::string& value, const std::string& help) {
@@ -75,6 +81,14 @@ void CommandLine::repeated(const std::string& flag, std::vector<std::string>& va
   app_->add_option_function<std::string>(
           flag, [&values](const std::string& value) { values.push_back(value); }, help)
       ->trigger_on_parse();
+}
+
+void CommandLine::repeated(const std::string& key, Section& section, const std::string& help) {
+  const auto add = [&section, key, values = std::vector<std::string>()](const std::string& value) mutable {
+    values.push_back(value);
+    section.set_list(key, values);
+  };
+  app_->add_option_function<std::string>("--" + key, add, help)->trigger_on_parse();
 }
 
 void CommandLine::add_flag(const Parameter& parameter, const std::string& group,

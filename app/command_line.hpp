@@ -1,7 +1,7 @@
 #pragma once
 
 #include <functional>
-#include <optional>
+#include <memory>
 #include <set>
 #include <span>
 #include <string>
@@ -20,17 +20,22 @@ namespace stripunpack {
 /// the flag parameter `crc` is both `--crc` and `--no-crc`.
 class CommandLine {
  public:
-  /// Lets `declare` describe the program, and reads its arguments. Returns a status if that was all there was to do.
-  static std::optional<ExitStatus> parse(std::span<char*> arguments, const std::string& help,
-                                         const std::function<void(CommandLine&)>& declare);
+  struct HelpWasShown {};
 
-  /// `chosen` is called if the user has named it.
-  CommandLine subcommand(const std::string& name, const std::string& help, std::function<void()> chosen = {});
+  CommandLine(std::span<char*> arguments, const std::string& help);
+
+  CommandLine subcommand(const std::string& name, const std::string& help);
+  /// Whether the user has named this subcommand.
+  bool is_named() const { return name_ != arguments_.end(); }
+  /// Reads the arguments into what has been declared. Throws `HelpWasShown` if that was all there was to do.
+  void parse();
 
   void argument(const std::string& name, std::string& value, const std::string& help);
   void arguments(const std::string& name, std::vector<std::string>& values, bool required, const std::string& help);
   /// A flag that may be given several times.
   void repeated(const std::string& flag, std::vector<std::string>& values, const std::string& help);
+  /// The same, collected as a list in a setting.
+  void repeated(const std::string& key, Section& section, const std::string& help);
 
   /// Flags that store their values in the parameters' variables.
   void assign(const Parameters& parameters, const std::string& group = "Options");
@@ -39,9 +44,11 @@ class CommandLine {
                const std::set<std::string>& except = {});
 
  private:
-  explicit CommandLine(CLI::App& app) : app_(&app) {}
   void add_flag(const Parameter& parameter, const std::string& group, const std::function<void(const Setting&)>& store);
 
+  std::span<char*> arguments_;
+  std::span<char*>::iterator name_;
+  std::shared_ptr<CLI::App> program_;
   CLI::App* app_;
 };
 

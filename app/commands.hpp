@@ -1,31 +1,22 @@
 #pragma once
 
-#include <memory>
-
 #include "app/command_line.hpp"
 #include "pipeline/registry.hpp"
 
+// Each command binds its arguments and flags to variables, parses the line, and runs.
+
 namespace stripunpack {
 
-/// A subcommand of the program.
-class Command {
- public:
-  virtual ~Command() = default;
-  /// Binds arguments and flags to members.
-  virtual void declare(CommandLine& line, Registry& registry) = 0;
-  virtual ExitStatus run(Registry& registry) = 0;
-};
-
-std::unique_ptr<Command> make_run_command();
-std::unique_ptr<Command> make_dump_command();
-std::unique_ptr<Command> make_validate_command();
-std::unique_ptr<Command> make_generate_command();
-std::unique_ptr<Command> make_inspect_command();
-std::unique_ptr<Command> make_convert_command();
-std::unique_ptr<Command> make_conditions_import_command();
-std::unique_ptr<Command> make_conditions_show_command();
-std::unique_ptr<Command> make_report_command();
-std::unique_ptr<Command> make_bench_command();
-std::unique_ptr<Command> make_info_command();
+ExitStatus run_command(CommandLine& line, Registry& registry);
+ExitStatus dump_command(CommandLine& line, Registry& registry);
+ExitStatus validate_command(CommandLine& line, Registry& registry);
+ExitStatus generate_command(CommandLine& line, Registry& registry);
+ExitStatus inspect_command(CommandLine& line, Registry& registry);
+ExitStatus convert_command(CommandLine& line, Registry& registry);
+ExitStatus conditions_import_command(CommandLine& line, Registry& registry);
+ExitStatus conditions_show_command(CommandLine& line, Registry& registry);
+ExitStatus report_command(CommandLine& line, Registry& registry);
+ExitStatus bench_command(CommandLine& line, Registry& registry);
+ExitStatus info_command(CommandLine& line, Registry& registry);
 
 }  // namespace stripunpack

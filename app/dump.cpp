@@ -10,53 +10,45 @@
 namespace stripunpack {
 namespace {
 
-class DumpCommand final : public Command {
- public:
-  void declare(CommandLine& line, Registry& registry) override {
-    line.argument("KIND", kind_, fmt::format("one of {}", fmt::join(kinds_, ", ")));
-    line.arguments("FILE", files_, true, "files of raw events");
-    line.collect(parameters_of(registry, "dump"), printing_, "Options", {"input", "what"});
-    chain_.declare(line, registry);
-    job_.declare(line);
-  }
-
-  ExitStatus run(Registry& registry) override {
-    if (std::ranges::count(kinds_, kind_) == 0)
-      throw ConfigError(fmt::format("'{}' cannot be dumped; {}", kind_, suggest(kind_, kinds_)));
-    Config config = replay_config(files_);
-    config.modules = build_chain(steps());
-    if (kind_ == "medians") config.modules.front().set("medians", "true");
-    chain_.warn_of_unused(config);
-
-    const std::string producer = config.modules.back().name;
-    std::string what = kind_ == "suppressed" ? "digis" : kind_;
-    std::ranges::replace(what, '-', '_');
-    Section& dump = config.add_module("dump", "dump");
-    dump.settings = printing_.settings;
-    dump.set("input", producer);
-    dump.set("what", what);
-    return job_.run(std::move(config), registry);
-  }
-
- private:
-  /// The last one makes what is printed.
-  ChainSteps steps() const {
-    if (kind_ == "clusters") return chain_.to_clusters();
-    if (kind_ == "suppressed") return {.unpack = chain_.to_digis().unpack, .suppress = chain_.settings_of("suppress")};
-    return {.unpack = chain_.settings_of("unpack")};
-  }
-
-  const std::vector<std::string> kinds_{"digis",    "status",       "medians",    "suppressed",
-                                        "clusters", "module-digis", "bad-modules"};
-  std::string kind_;
-  std::vector<std::string> files_;
-  Section printing_;
-  ChainFlags chain_;
-  JobFlags job_;
-};
+/// The last one makes what is printed.
+ChainSteps steps_for(const std::string& kind, const ChainFlags& chain) {
+  if (kind == "clusters") return chain.to_clusters();
+  if (kind == "suppressed") return {.unpack = chain.to_digis().unpack, .suppress = chain.settings_of("suppress")};
+  return {.unpack = chain.settings_of("unpack")};
+}
 
 }  // namespace
 
-std::unique_ptr<Command> make_dump_command() { return std::make_unique<DumpCommand>(); }
+ExitStatus dump_command(CommandLine& line, Registry& registry) {
+  const std::vector<std::string> kinds{"digis",    "status",       "medians",    "suppressed",
+                                       "clusters", "module-digis", "bad-modules"};
+  std::string kind;
+  std::vector<std::string> files;
+  Section printing;
+  ChainFlags chain;
+  JobFlags job;
+  line.argument("KIND", kind, fmt::format("one of {}", fmt::join(kinds, ", ")));
+  line.arguments("FILE", files, true, "files of raw events");
+  line.collect(parameters_of(registry, "dump"), printing, "Options", {"input", "what"});
+  chain.declare(line, registry);
+  job.declare(line);
+  line.parse();
+
+  if (std::ranges::count(kinds, kind) == 0)
+    throw ConfigError(fmt::format("'{}' cannot be dumped; {}", kind, suggest(kind, kinds)));
+  Config config = replay_config(files);
+  config.modules = build_chain(steps_for(kind, chain));
+  if (kind == "medians") config.modules.front().set("medians", "true");
+  chain.warn_of_unused(config);
+
+  const std::string producer = config.modules.back().name;
+  std::string what = kind == "suppressed" ? "digis" : kind;
+  std::ranges::replace(what, '-', '_');
+  Section& dump = config.add_module("dump", "dump");
+  dump.settings = printing.settings;
+  dump.set("input", producer);
+  dump.set("what", what);
+  return job.run(std::move(config), registry);
+}
 
 }  // namespace stripunpack

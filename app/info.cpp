@@ -79,30 +79,22 @@ std::string describe_build(Registry& registry, int device) {
   return text + '\n';
 }
 
-class InfoCommand final : public Command {
- public:
-  void declare(CommandLine& line, Registry& /*registry*/) override {
-    Parameters own;
-    own.flag("parameters", only_parameters_, "print only the parameters of all types, as Markdown");
-    own.flag("products", only_products_, "print only the columns of all products, as Markdown");
-    own.integer("device", device_, 0, 255, "the GPU to ask about");
-    line.assign(own);
-  }
-
-  ExitStatus run(Registry& registry) override {
-    if (!only_parameters_ && !only_products_) print(describe_build(registry, device_));
-    print(only_products_ ? describe_products() : describe_parameters(registry));
-    return ExitStatus::done;
-  }
-
- private:
-  bool only_parameters_ = false;
-  bool only_products_ = false;
-  int device_ = 0;
-};
-
 }  // namespace
 
-std::unique_ptr<Command> make_info_command() { return std::make_unique<InfoCommand>(); }
+ExitStatus info_command(CommandLine& line, Registry& registry) {
+  bool only_parameters = false;
+  bool only_products = false;
+  int device = 0;
+  Parameters own;
+  own.flag("parameters", only_parameters, "print only the parameters of all types, as Markdown");
+  own.flag("products", only_products, "print only the columns of all products, as Markdown");
+  own.integer("device", device, 0, 255, "the GPU to ask about");
+  line.assign(own);
+  line.parse();
+
+  if (!only_parameters && !only_products) print(describe_build(registry, device));
+  print(only_products ? describe_products() : describe_parameters(registry));
+  return ExitStatus::done;
+}
 
 }  // namespace stripunpack

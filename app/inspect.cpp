@@ -5,95 +5,89 @@
 #include <thread>
 
 #include "app/commands.hpp"
-#include "app/input_flags.hpp"
 #include "app/inspect_listing.hpp"
+#include "app/job_flags.hpp"
 #include "io/raw/event_input.hpp"
 #include "support/log.hpp"
 
 namespace stripunpack {
 namespace {
 
-class InspectCommand final : public Command {
- public:
-  void declare(CommandLine& line, Registry& /*registry*/) override {
-    constexpr std::int64_t any = std::numeric_limits<std::int64_t>::max();
-    line.argument("FILE", path_, "a file of raw events");
-    Parameters own;
-    own.flag("json", as_json_, "list every event and its FEDs as JSON");
-    own.integer("event", event_, 0, any, "show only this event, counted from 0 after --skip, with each of its FEDs");
-    own.integer("fed", fed_, 0, any, "decode this FED's headers, by default in the first event");
-    own.integer("skip", skip_, 0, any, "events to pass over first");
-    own.integer("events", most_, 0, any, "stop after this many events");
-    line.assign(own);
-    input_.declare(line);
-  }
+/// Which events are listed, and which FED of each is decoded.
+struct Wanted {
+  std::optional<std::uint64_t> event;
+  std::optional<std::int64_t> fed;
+  std::uint64_t skip = 0;
+  std::optional<std::uint64_t> most;
+};
 
-  ExitStatus run(Registry& /*registry*/) override {
-    if (event_) skip_ += *event_;
-    if (event_ || (fed_ && !most_)) most_ = 1;
-    EventInput input(options());
-    std::unique_ptr<Listing> listing;
-    const auto list = [&]() -> Listing& {
-      if (!listing) listing = as_json_ ? make_json_listing() : make_text_listing(event_.has_value());
-      return *listing;
-    };
-    try {
-      read(input, list);
-    } catch (const FileError& error) {
-      if (input.file() == nullptr) throw;
-      log::error(error.what());
-      if (error_.empty()) error_ = error.what();
-    }
-    if (event_ && !listing && error_.empty())
-      throw ConfigError(fmt::format("{} has no event {}; they count from 0", path_, *event_));
-    if (damaged_ > 1) log::error(fmt::format("{} events are damaged in all", damaged_));
-    list().finish(path_, input.file() == nullptr ? "not read" : input.file()->describe(), error_);
-    return error_.empty() ? ExitStatus::done : ExitStatus::file;
-  }
-
- private:
-  InputOptions options() const {
-    InputOptions options{.files = {path_}, .reading = {.threads = std::thread::hardware_concurrency()}};
-    Section source{.name = "inspect"};
-    input_.apply(source);
-    Parameters parameters;
-    options.declare(parameters);
-    parameters.apply(source);
-    return options;
-  }
-
-  void read(EventInput& input, const std::function<Listing&()>& list) {
-    std::vector<std::uint8_t> room;
-    for (std::uint64_t found = 0; !most_ || found < skip_ + *most_; ++found) {
+/// Returns the first damage, or an empty text.
+std::string list_events(const std::string& path, EventInput& input, const Wanted& wanted,
+                        const std::function<Listing&()>& list) {
+  std::string error;
+  std::uint64_t damaged = 0;
+  std::vector<std::uint8_t> room;
+  try {
+    for (std::uint64_t found = 0; !wanted.most || found < wanted.skip + *wanted.most; ++found) {
       const std::optional<StoredEvent> event = input.next();
-      if (!event) return;
-      if (found < skip_) continue;
+      if (!event) break;
+      if (found < wanted.skip) continue;
       room.resize(std::max(room.size(), event->bytes));
       EventId id;
       const EventData data = event->recover(room, id);
-      if (!data.damage.empty() && damaged_++ == 0) log::error(error_ = data.damage);
+      if (!data.damage.empty() && damaged++ == 0) log::error(error = data.damage);
       if (data.is_lost) continue;
-      const auto fed = fed_ ? std::ranges::find(data.feds, *fed_, &FedData::id) : data.feds.end();
-      if (fed_ && fed == data.feds.end() && most_ == 1U)
-        throw ConfigError(fmt::format("{}: event {} has no FED {}", path_, id.index, *fed_));
+      const auto fed = wanted.fed ? std::ranges::find(data.feds, *wanted.fed, &FedData::id) : data.feds.end();
+      if (wanted.fed && fed == data.feds.end() && wanted.most == 1U)
+        throw ConfigError(fmt::format("{}: event {} has no FED {}", path, id.index, *wanted.fed));
       list().add(id, data.feds, fed == data.feds.end() ? nullptr : &*fed);
     }
+  } catch (const FileError& failure) {
+    if (input.file() == nullptr) throw;
+    log::error(failure.what());
+    if (error.empty()) error = failure.what();
   }
-
-  std::string path_;
-  bool as_json_ = false;
-  std::optional<std::uint64_t> event_;
-  std::optional<std::int64_t> fed_;
-  std::uint64_t skip_ = 0;
-  std::optional<std::uint64_t> most_;
-  InputFlags input_;
-
-  std::string error_;
-  std::uint64_t damaged_ = 0;
-};
+  if (damaged > 1) log::error(fmt::format("{} events are damaged in all", damaged));
+  return error;
+}
 
 }  // namespace
 
-std::unique_ptr<Command> make_inspect_command() { return std::make_unique<InspectCommand>(); }
+ExitStatus inspect_command(CommandLine& line, Registry& /*registry*/) {
+  std::string path;
+  bool as_json = false;
+  Wanted wanted;
+  Section source{.name = "inspect"};
+  constexpr std::int64_t any = std::numeric_limits<std::int64_t>::max();
+  line.argument("FILE", path, "a file of raw events");
+  Parameters own;
+  own.flag("json", as_json, "list every event and its FEDs as JSON");
+  own.integer("event", wanted.event, 0, any,
+              "show only this event, counted from 0 after --skip, with each of its FEDs");
+  own.integer("fed", wanted.fed, 0, any, "decode this FED's headers, by default in the first event");
+  own.integer("skip", wanted.skip, 0, any, "events to pass over first");
+  own.integer("events", wanted.most, 0, any, "stop after this many events");
+  line.assign(own);
+  declare_input(line, source);
+  line.parse();
+
+  if (wanted.event) wanted.skip += *wanted.event;
+  if (wanted.event || (wanted.fed && !wanted.most)) wanted.most = 1;
+  InputOptions options{.files = {path}, .reading = {.threads = std::thread::hardware_concurrency()}};
+  Parameters parameters;
+  options.declare(parameters);
+  parameters.apply(source);
+  EventInput input(options);
+  std::unique_ptr<Listing> listing;
+  const auto list = [&]() -> Listing& {
+    if (!listing) listing = as_json ? make_json_listing() : make_text_listing(wanted.event.has_value());
+    return *listing;
+  };
+  const std::string error = list_events(path, input, wanted, list);
+  if (wanted.event && !listing && error.empty())
+    throw ConfigError(fmt::format("{} has no event {}; they count from 0", path, *wanted.event));
+  list().finish(path, input.file() == nullptr ? "not read" : input.file()->describe(), error);
+  return error.empty() ? ExitStatus::done : ExitStatus::file;
+}
 
 }  // namespace stripunpack

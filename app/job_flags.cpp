@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "io/raw/event_input.hpp"
 #include "pipeline/run_job.hpp"
 #include "pipeline/yaml.hpp"
 #include "support/interruption.hpp"
@@ -25,6 +26,14 @@ std::vector<Parameter> option_parameters() {
   return parameters.all();
 }
 
+void declare_input(CommandLine& line, Section& source) {
+  InputOptions defaults;
+  Parameters parameters;
+  defaults.declare(parameters);
+  line.collect(parameters.all(), source, "Input", {"files", "select"});
+  line.repeated("select", source, "only these events: RUN:LUMI:EVENT,... where * stands for any");
+}
+
 Config replay_config(const std::vector<std::string>& files) {
   Config config;
   config.source.type = "replay";
@@ -33,7 +42,7 @@ Config replay_config(const std::vector<std::string>& files) {
 }
 
 void JobFlags::declare(CommandLine& line, bool reads_files) {
-  if (reads_files) input_.declare(line);
+  if (reads_files) declare_input(line, input_);
   const std::array conditions{
       Parameter{.name = "conditions",
                 .kind = Parameter::Kind::text,
@@ -60,7 +69,7 @@ std::string JobFlags::conditions_file() const {
 }
 
 ExitStatus JobFlags::run(Config config, Registry& registry, const std::function<void()>& on_success) const {
-  input_.apply(config.source);
+  for (const Setting& setting : input_.settings) config.source.set(setting);
   for (const Setting& setting : options_.settings) config.options.set(setting);
   if (conditions_.find("conditions") != nullptr) {
     config.conditions.type = "conditions";

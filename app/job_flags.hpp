@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "app/command_line.hpp"
-#include "app/input_flags.hpp"
 #include "pipeline/config.hpp"
 #include "pipeline/registry.hpp"
 
@@ -14,6 +13,9 @@ namespace stripunpack {
 /// The parameters of a type from one of our own plugins. Throws a `ConfigError` if that plugin is missing.
 std::vector<Parameter> parameters_of(Registry& registry, std::string_view type);
 std::vector<Parameter> option_parameters();
+
+/// The flags that say how files of raw events are read, and which of their events.
+void declare_input(CommandLine& line, Section& source);
 
 /// A pipeline that replays `files`, and has no modules yet.
 Config replay_config(const std::vector<std::string>& files);
@@ -35,7 +37,7 @@ class JobFlags {
   ExitStatus run(Config config, Registry& registry, const std::function<void()>& on_success = {}) const;
 
  private:
-  InputFlags input_;
+  Section input_;
   Section options_;
   Section conditions_;
   bool print_config_ = false;

@@ -14,91 +14,85 @@
 namespace stripunpack {
 namespace {
 
-class ReportCommand final : public Command {
- public:
-  void declare(CommandLine& line, Registry& registry) override {
-    line.arguments("FILE", files_, true, "files of raw events, or results of monitors to merge");
-    line.repeated(
-        "-o,--output", outputs_,
-        "the page to write (default report.html), or the result if the name ends in .json; give both for both");
-    Parameters own;
-    own.text("title", output_.title, "the heading of the page; by default the names of the files");
-    own.flag("force", output_.force, "replace files that exist");
-    line.assign(own);
-    chain_.declare(line, registry);
-    job_.declare(line);
+void choose_outputs(const std::vector<std::string>& paths, monitor::OutputConfig& output) {
+  for (const std::string& path : paths) {
+    std::string& chosen = lower_case(path).ends_with(".json") ? output.file : output.report;
+    if (!chosen.empty()) throw ConfigError(fmt::format("-o: {} and {} would be the same; give one", chosen, path));
+    chosen = path;
   }
+}
 
-  ExitStatus run(Registry& registry) override {
-    choose_outputs();
-    const auto saved = std::ranges::find_if(files_, monitor::looks_like_result);
-    if (saved == files_.end()) return job_.run(make_config(), registry);
-    if (const auto other = std::ranges::find_if_not(files_, monitor::looks_like_result); other != files_.end()) {
-      throw ConfigError(
-          fmt::format("{} is a saved result, and {} is not; save raw events first, with -o NAME.json", *saved, *other));
+std::string title_of(const std::vector<std::string>& files) {
+  const auto name = [](const std::string& path) { return std::filesystem::path(path).filename().string(); };
+  if (files.size() > 2) return fmt::format("{} and {} more files", name(files[0]), files.size() - 1);
+  return files.size() == 2 ? name(files[0]) + " and " + name(files[1]) : name(files[0]);
+}
+
+void merge_saved(const std::vector<std::string>& files, const monitor::OutputConfig& output) {
+  for (const std::string& path : {output.file, output.report}) require_other_file(path, files, "an input");
+  monitor::Outputs outputs(output);
+  monitor::MonitorResult result;
+  for (const std::string& path : files) {
+    try {
+      result += monitor::read_result(path);
+    } catch (const ConfigError& error) {
+      throw ConfigError(fmt::format("{}: {}", path, error.what()));
     }
-    if (job_.has_settings()) throw ConfigError("saved results are merged as they are, so no flag of a job applies");
-    chain_.warn_of_unused({});
-    merge_saved();
-    return ExitStatus::done;
   }
+  outputs.write(result);
+}
 
- private:
-  void choose_outputs() {
-    if (outputs_.empty()) outputs_ = {"report.html"};
-    for (const std::string& path : outputs_) {
-      std::string& chosen = lower_case(path).ends_with(".json") ? output_.file : output_.report;
-      if (!chosen.empty()) throw ConfigError(fmt::format("-o: {} and {} would be the same; give one", chosen, path));
-      chosen = path;
-    }
-    if (!output_.title.empty()) return;
-    const auto name = [](const std::string& path) { return std::filesystem::path(path).filename().string(); };
-    output_.title = name(files_.front());
-    if (files_.size() == 2) output_.title += " and " + name(files_.back());
-    if (files_.size() > 2) output_.title += fmt::format(" and {} more files", files_.size() - 1);
-  }
+Config make_config(const std::vector<std::string>& files, const std::string& conditions, const ChainFlags& chain,
+                   const monitor::OutputConfig& output) {
+  Config config = replay_config(files);
+  const bool clusters = !conditions.empty() && !read_conditions(conditions).noise.empty();
+  config.modules = build_chain(clusters ? chain.to_clusters() : chain.to_digis());
+  config.modules.front().set("medians", "true");
+  chain.warn_of_unused(config);
 
-  void merge_saved() const {
-    for (const std::string& path : {output_.file, output_.report}) require_other_file(path, files_, "an input");
-    monitor::Outputs outputs(output_);
-    monitor::MonitorResult result;
-    for (const std::string& path : files_) {
-      try {
-        result += monitor::read_result(path);
-      } catch (const ConfigError& error) {
-        throw ConfigError(fmt::format("{}: {}", path, error.what()));
-      }
-    }
-    outputs.write(result);
-  }
-
-  Config make_config() const {
-    Config config = replay_config(files_);
-    const bool clusters = !job_.conditions_file().empty() && !read_conditions(job_.conditions_file()).noise.empty();
-    config.modules = build_chain(clusters ? chain_.to_clusters() : chain_.to_digis());
-    config.modules.front().set("medians", "true");
-    chain_.warn_of_unused(config);
-
-    const std::string reader = config.modules.front().name;
-    Section& monitor = config.add_module("monitor", "monitor");
-    monitor.set("input", reader);
-    if (clusters) monitor.set("clusters", "clusters");
-    if (!output_.file.empty()) monitor.set("file", output_.file);
-    if (!output_.report.empty()) monitor.set("report", output_.report);
-    monitor.set("title", output_.title);
-    if (output_.force) monitor.set("force", "true");
-    return config;
-  }
-
-  std::vector<std::string> files_;
-  std::vector<std::string> outputs_;
-  monitor::OutputConfig output_;
-  ChainFlags chain_{true};
-  JobFlags job_;
-};
+  const std::string reader = config.modules.front().name;
+  Section& monitor = config.add_module("monitor", "monitor");
+  monitor.set("input", reader);
+  if (clusters) monitor.set("clusters", "clusters");
+  if (!output.file.empty()) monitor.set("file", output.file);
+  if (!output.report.empty()) monitor.set("report", output.report);
+  monitor.set("title", output.title);
+  if (output.force) monitor.set("force", "true");
+  return config;
+}
 
 }  // namespace
 
-std::unique_ptr<Command> make_report_command() { return std::make_unique<ReportCommand>(); }
+ExitStatus report_command(CommandLine& line, Registry& registry) {
+  std::vector<std::string> files;
+  std::vector<std::string> outputs;
+  monitor::OutputConfig output;
+  ChainFlags chain(true);
+  JobFlags job;
+  line.arguments("FILE", files, true, "files of raw events, or results of monitors to merge");
+  line.repeated("-o,--output", outputs,
+                "the page to write (default report.html), or the result if the name ends in .json; give both for both");
+  Parameters own;
+  own.text("title", output.title, "the heading of the page; by default the names of the files");
+  own.flag("force", output.force, "replace files that exist");
+  line.assign(own);
+  chain.declare(line, registry);
+  job.declare(line);
+  line.parse();
+
+  if (outputs.empty()) outputs = {"report.html"};
+  choose_outputs(outputs, output);
+  if (output.title.empty()) output.title = title_of(files);
+  const auto saved = std::ranges::find_if(files, monitor::looks_like_result);
+  if (saved == files.end()) return job.run(make_config(files, job.conditions_file(), chain, output), registry);
+  if (const auto other = std::ranges::find_if_not(files, monitor::looks_like_result); other != files.end()) {
+    throw ConfigError(
+        fmt::format("{} is a saved result, and {} is not; save raw events first, with -o NAME.json", *saved, *other));
+  }
+  if (job.has_settings()) throw ConfigError("saved results are merged as they are, so no flag of a job applies");
+  chain.warn_of_unused({});
+  merge_saved(files, output);
+  return ExitStatus::done;
+}
 
 }  // namespace stripunpack

@@ -15,39 +15,31 @@ void force_outputs(Config& config, Registry& registry) {
   }
 }
 
-class RunCommand final : public Command {
- public:
-  void declare(CommandLine& line, Registry& /*registry*/) override {
-    line.argument("CONFIG", path_, "the pipeline, as YAML");
-    line.arguments("FILE", files_, false, "files to replay in place of the source's");
-    line.repeated("--set", assignments_, "NAME.KEY=VALUE changes a setting; the value is YAML");
-    Parameters own;
-    own.flag("force", force_, "replace files that exist");
-    line.assign(own);
-    job_.declare(line);
-  }
-
-  ExitStatus run(Registry& registry) override {
-    Config config = read_config(path_);
-    if (!files_.empty()) {
-      if (config.source.type != "replay") config.source = replay_config(files_).source;
-      config.source.set_list("files", files_);
-    }
-    for (const std::string& assignment : assignments_) apply_assignment(config, assignment);
-    if (force_) force_outputs(config, registry);
-    return job_.run(std::move(config), registry);
-  }
-
- private:
-  std::string path_;
-  std::vector<std::string> files_;
-  std::vector<std::string> assignments_;
-  bool force_ = false;
-  JobFlags job_;
-};
-
 }  // namespace
 
-std::unique_ptr<Command> make_run_command() { return std::make_unique<RunCommand>(); }
+ExitStatus run_command(CommandLine& line, Registry& registry) {
+  std::string path;
+  std::vector<std::string> files;
+  std::vector<std::string> assignments;
+  bool force = false;
+  JobFlags job;
+  line.argument("CONFIG", path, "the pipeline, as YAML");
+  line.arguments("FILE", files, false, "files to replay in place of the source's");
+  line.repeated("--set", assignments, "NAME.KEY=VALUE changes a setting; the value is YAML");
+  Parameters own;
+  own.flag("force", force, "replace files that exist");
+  line.assign(own);
+  job.declare(line);
+  line.parse();
+
+  Config config = read_config(path);
+  if (!files.empty()) {
+    if (config.source.type != "replay") config.source = replay_config(files).source;
+    config.source.set_list("files", files);
+  }
+  for (const std::string& assignment : assignments) apply_assignment(config, assignment);
+  if (force) force_outputs(config, registry);
+  return job.run(std::move(config), registry);
+}
 
 }  // namespace stripunpack
