@@ -2,12 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "io/raw/edm_file.hpp"
-#include "io/raw/frd_file.hpp"
-#include "io/raw/streamer_file.hpp"
-#include "io/raw/toy_file.hpp"
+#include "io/raw/formats.hpp"
 #include "support/errors.hpp"
-#include "support/input_file.hpp"
 
 namespace stripunpack {
 namespace {
@@ -15,10 +11,10 @@ namespace {
 using Format = ReadOptions::Format;
 
 Format recognise(ByteSource& source) {
-  if (ToyFile::recognises(source)) return Format::toy;
+  if (is_toy_file(source)) return Format::toy;
   if (source.has_text(0, "root")) return Format::root;
-  if (FrdFile::recognises(source)) return Format::frd;
-  if (StreamerFile::recognises(source)) return Format::streamer;
+  if (is_frd_file(source)) return Format::frd;
+  if (is_streamer_file(source)) return Format::streamer;
   source.fail(0,
               "this is not a file of raw events: it begins like none of FRD, streamer, ROOT and the toy layout (a "
               "list of files is given as @LIST, and a compressed file through a pipe)");
@@ -49,19 +45,18 @@ void ReadOptions::check_size(std::uint64_t bytes, const std::function<std::strin
 
 std::unique_ptr<EventFile> open_event_file(const std::string& path, const ReadOptions& options) {
   if (is_url(path)) {
-    if (options.format == Format::by_content || options.format == Format::root)
-      return std::make_unique<EdmFile>(path, options);
+    if (options.format == Format::by_content || options.format == Format::root) return open_edm_file(path, options);
     throw ConfigError(path + ": only ROOT files can be read from a URL");
   }
   ByteSource source(path);
   if (!source.has(0, 1)) throw EmptyFile(source.name() + ": is empty");
   switch (options.format == Format::by_content ? recognise(source) : options.format) {
-    case Format::frd: return std::make_unique<FrdFile>(std::move(source), options);
-    case Format::streamer: return std::make_unique<StreamerFile>(std::move(source), options);
-    case Format::toy: return std::make_unique<ToyFile>(std::move(source), options);
+    case Format::frd: return open_frd_file(std::move(source), options);
+    case Format::streamer: return open_streamer_file(std::move(source), options);
+    case Format::toy: return open_toy_file(std::move(source), options);
     default:
       if (source.is_pipe()) source.fail(0, "a ROOT file cannot be read from a pipe");
-      return std::make_unique<EdmFile>(path, options);
+      return open_edm_file(path, options);
   }
 }
 

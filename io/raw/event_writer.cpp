@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "io/raw/formats.hpp"
 #include "io/raw/frd.hpp"
-#include "io/raw/toy_file.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 
@@ -15,7 +15,7 @@ bool EventWriter::writes_frd(const std::string& path) { return !lower_case(path)
 
 void EventWriter::write(const EventId& id, std::span<const FedData> feds, bool is_simulated) {
   if (is_frd_) return write_frd(id, {feds.begin(), feds.end()}, is_simulated);
-  file_.write(&ToyFile::event_marker, sizeof ToyFile::event_marker);
+  file_.write(&toy_event_marker, sizeof toy_event_marker);
   for (const FedData& fed : feds) {
     const std::uint64_t size = fed.bytes.size();
     const auto fed_id = static_cast<std::int32_t>(fed.id);

@@ -1,5 +1,3 @@
-#include "io/raw/streamer_file.hpp"
-
 #include <fmt/core.h>
 #include <isa-l/igzip_lib.h>
 #include <lzma.h>
@@ -7,6 +5,9 @@
 #include <zstd.h>
 
 #include <algorithm>
+
+#include "io/raw/edm_objects.hpp"
+#include "io/raw/formats.hpp"
 
 namespace stripunpack {
 namespace {
@@ -121,9 +122,7 @@ edm::FedSlots unwrap(ObjectReader wrapper) {
   return edm::open_collection(members);
 }
 
-}  // namespace
-
-struct StreamerFile::EventMessage {
+struct EventMessage {
   std::string place;
   EventId id;
   std::uint32_t checksum;
@@ -145,114 +144,134 @@ struct StreamerFile::EventMessage {
   }
 };
 
+/// CMSSW's streamer files (`.dat`) of protocol 11. Checksums are verified.
+class StreamerFile final : public EventFile {
+ public:
+  StreamerFile(ByteSource source, ReadOptions options) : source_(std::move(source)), options_(std::move(options)) {
+    const Bytes start = source_.peek(0, prefix_bytes + 1);
+    if (!start.empty() && start[0] != init_code) source_.fail(0, "a streamer file must begin with an INIT message");
+    if (start.size() > prefix_bytes && start.back() != protocol)
+      source_.fail(prefix_bytes,
+                   fmt::format("the streamer protocol is {}; this program reads {}", start.back(), protocol));
+  }
+
+  std::optional<StoredEvent> next() override {
+    const std::optional<EventMessage> message = next_event_message();
+    if (!message) return std::nullopt;
+    if (!is_layout_known_) examine(*message);
+    const auto read = [message = *message, tag = tag_](std::span<std::uint8_t> room) {
+      const auto wrapper = find_collections(message.read(room.subspan(headroom)), message.place).wrapper_of(tag);
+      return wrapper ? EventData{edm::read_feds(unwrap(*wrapper))} : EventData{};
+    };
+    return StoredEvent{message->id, headroom + message->body_bytes(), read, false, is_simulated_};
+  }
+
+  std::string describe() const override { return tag_ ? "streamer, collection " + tag_->text() : "streamer"; }
+
+ private:
+  std::optional<EventMessage> next_event_message() {
+    for (skip_padding(); source_.has(offset_, 1); skip_padding()) {
+      const std::uint64_t offset = offset_;
+      const Bytes prefix = source_.peek(offset, prefix_bytes);
+      if (prefix.size() < prefix_bytes) source_.fail(offset, "the file is cut short, inside a message header");
+      const bool is_event = prefix[0] == event_code;
+      if (prefix[0] == init_code) is_layout_known_ = false;  // files may have been joined, as by `cat`
+      const auto bytes = load<std::uint32_t>(prefix, 1);
+      if (bytes < prefix_bytes) source_.fail(offset, fmt::format("a message cannot have {} bytes", bytes));
+      options_.check_size(bytes, [&] { return source_.place(offset); });
+      if (!source_.has(offset, bytes))
+        source_.fail(offset, fmt::format("the file is cut short, inside a message of {} bytes", bytes));
+      offset_ += bytes;
+      if (!is_event) {
+        source_.take(offset, bytes);
+      } else if (EventMessage message = read_event_header(offset, bytes); name_of(message.id) != "0:0:0") {
+        return message;  // 0:0:0 is the metadata record, which is no event
+      }
+    }
+    return std::nullopt;
+  }
+
+  EventMessage read_event_header(std::uint64_t offset, std::uint32_t bytes) {
+    std::uint64_t position = prefix_bytes;
+    const auto field = [&]<class T>(T /*type*/) {
+      if (position + sizeof(T) > bytes) source_.fail(offset, "an event header is longer than its message");
+      position += sizeof(T);
+      return load<T>(source_.peek(offset + position - sizeof(T), sizeof(T), 512), 0);
+    };
+    const auto word = [&] { return field(std::uint32_t{}); };
+    const auto skip = [&](std::uint64_t count) { position += count; };
+
+    if (const std::uint8_t found = field(std::uint8_t{}); found != protocol)
+      source_.fail(offset,
+                   fmt::format("an event has the streamer protocol {}; this program reads {}", found, protocol));
+    EventMessage message{.place = source_.place(offset)};
+    message.id.run = word();
+    message.id.event = field(std::uint64_t{});
+    message.id.lumi = word();
+    message.inflated_bytes = word();
+    options_.check_size(message.inflated_bytes, [&] { return message.place; });
+    skip(8);                                // the output module, and its dropped events
+    skip((std::uint64_t{word()} + 7) / 8);  // L1 bits
+    skip((std::uint64_t{word()} + 3) / 4);  // HLT bits
+    message.checksum = word();
+    skip(field(std::uint8_t{}));  // the host
+    message.stored_bytes = word();
+    if (position + message.stored_bytes > bytes) source_.fail(offset, "an event's body is longer than its message");
+    message.stored = source_.take(offset + position, message.stored_bytes);
+    return message;
+  }
+
+  // Since CMSSW 13_0, any number of these bytes may follow a message.
+  void skip_padding() {
+    constexpr std::size_t step = 4096;
+    while (source_.has(offset_, 1) && source_.peek(offset_, 1, prefix_bytes)[0] == padding_byte) {
+      const Bytes bytes = source_.peek(offset_, step);
+      const std::size_t count =
+          std::ranges::find_if(bytes, [](std::uint8_t byte) { return byte != padding_byte; }) - bytes.begin();
+      source_.take(offset_, count);
+      offset_ += count;
+    }
+  }
+
+  void examine(const EventMessage& message) {
+    std::vector<std::uint8_t> room(message.body_bytes());
+    Bytes body;
+    try {
+      body = message.read(room);
+    } catch (const FileError&) {
+      return;  // The damage is reported when the event is read, and a later event is examined.
+    }
+    const std::string& place = message.place;
+    const BodyContents contents =
+        edm::require_known_layout(place, "edm::SendEvent", [&] { return find_collections(body, place); });
+    tag_ = edm::choose_collection(contents.tags, options_.label, source_.name(), contents.has_newer_product);
+    is_simulated_ = contents.is_simulated;
+    if (const auto wrapper = contents.wrapper_of(tag_)) {
+      edm::require_known_layout(place, "FEDRawDataCollection", [&] { unwrap(*wrapper); });
+      is_layout_known_ = true;
+    }
+  }
+
+  ByteSource source_;
+  ReadOptions options_;
+  std::uint64_t offset_ = 0;
+  /// The first event that can be read sets these.
+  std::optional<edm::InputTag> tag_;
+  bool is_simulated_ = false;
+  /// The first event that has the collection sets this.
+  bool is_layout_known_ = false;
+};
+
+}  // namespace
+
 // Other protocols count as streamer files too, so that the error can name the protocol.
-bool StreamerFile::recognises(ByteSource& source) {
+bool is_streamer_file(ByteSource& source) {
   const Bytes start = source.peek(0, prefix_bytes + 1);
   return start.size() > prefix_bytes && start[0] == init_code && start.back() > 0 && start.back() <= 2 * protocol;
 }
 
-StreamerFile::StreamerFile(ByteSource source, ReadOptions options)
-    : source_(std::move(source)), options_(std::move(options)) {
-  const Bytes start = source_.peek(0, prefix_bytes + 1);
-  if (!start.empty() && start[0] != init_code) source_.fail(0, "a streamer file must begin with an INIT message");
-  if (start.size() > prefix_bytes && start.back() != protocol)
-    source_.fail(prefix_bytes,
-                 fmt::format("the streamer protocol is {}; this program reads {}", start.back(), protocol));
+std::unique_ptr<EventFile> open_streamer_file(ByteSource source, const ReadOptions& options) {
+  return std::make_unique<StreamerFile>(std::move(source), options);
 }
-
-// Since CMSSW 13_0, any number of these bytes may follow a message.
-void StreamerFile::skip_padding() {
-  constexpr std::size_t step = 4096;
-  while (source_.has(offset_, 1) && source_.peek(offset_, 1, prefix_bytes)[0] == padding_byte) {
-    const Bytes bytes = source_.peek(offset_, step);
-    const std::size_t count =
-        std::ranges::find_if(bytes, [](std::uint8_t byte) { return byte != padding_byte; }) - bytes.begin();
-    source_.take(offset_, count);
-    offset_ += count;
-  }
-}
-
-std::optional<StreamerFile::EventMessage> StreamerFile::next_event_message() {
-  for (skip_padding(); source_.has(offset_, 1); skip_padding()) {
-    const std::uint64_t offset = offset_;
-    const Bytes prefix = source_.peek(offset, prefix_bytes);
-    if (prefix.size() < prefix_bytes) source_.fail(offset, "the file is cut short, inside a message header");
-    const bool is_event = prefix[0] == event_code;
-    if (prefix[0] == init_code) is_layout_known_ = false;  // files may have been joined, as by `cat`
-    const auto bytes = load<std::uint32_t>(prefix, 1);
-    if (bytes < prefix_bytes) source_.fail(offset, fmt::format("a message cannot have {} bytes", bytes));
-    options_.check_size(bytes, [&] { return source_.place(offset); });
-    if (!source_.has(offset, bytes))
-      source_.fail(offset, fmt::format("the file is cut short, inside a message of {} bytes", bytes));
-    offset_ += bytes;
-    if (!is_event) {
-      source_.take(offset, bytes);
-    } else if (EventMessage message = read_event_header(offset, bytes); name_of(message.id) != "0:0:0") {
-      return message;  // 0:0:0 is the metadata record, which is no event
-    }
-  }
-  return std::nullopt;
-}
-
-StreamerFile::EventMessage StreamerFile::read_event_header(std::uint64_t offset, std::uint32_t bytes) {
-  std::uint64_t position = prefix_bytes;
-  const auto field = [&]<class T>(T /*type*/) {
-    if (position + sizeof(T) > bytes) source_.fail(offset, "an event header is longer than its message");
-    position += sizeof(T);
-    return load<T>(source_.peek(offset + position - sizeof(T), sizeof(T), 512), 0);
-  };
-  const auto word = [&] { return field(std::uint32_t{}); };
-  const auto skip = [&](std::uint64_t count) { position += count; };
-
-  if (const std::uint8_t found = field(std::uint8_t{}); found != protocol)
-    source_.fail(offset, fmt::format("an event has the streamer protocol {}; this program reads {}", found, protocol));
-  EventMessage message{.place = source_.place(offset)};
-  message.id.run = word();
-  message.id.event = field(std::uint64_t{});
-  message.id.lumi = word();
-  message.inflated_bytes = word();
-  options_.check_size(message.inflated_bytes, [&] { return message.place; });
-  skip(8);                                // the output module, and its dropped events
-  skip((std::uint64_t{word()} + 7) / 8);  // L1 bits
-  skip((std::uint64_t{word()} + 3) / 4);  // HLT bits
-  message.checksum = word();
-  skip(field(std::uint8_t{}));  // the host
-  message.stored_bytes = word();
-  if (position + message.stored_bytes > bytes) source_.fail(offset, "an event's body is longer than its message");
-  message.stored = source_.take(offset + position, message.stored_bytes);
-  return message;
-}
-
-void StreamerFile::examine(const EventMessage& message) {
-  std::vector<std::uint8_t> room(message.body_bytes());
-  Bytes body;
-  try {
-    body = message.read(room);
-  } catch (const FileError&) {
-    return;  // The damage is reported when the event is read, and a later event is examined.
-  }
-  const std::string& place = message.place;
-  const BodyContents contents =
-      edm::require_known_layout(place, "edm::SendEvent", [&] { return find_collections(body, place); });
-  tag_ = edm::choose_collection(contents.tags, options_.label, source_.name(), contents.has_newer_product);
-  is_simulated_ = contents.is_simulated;
-  if (const auto wrapper = contents.wrapper_of(tag_)) {
-    edm::require_known_layout(place, "FEDRawDataCollection", [&] { unwrap(*wrapper); });
-    is_layout_known_ = true;
-  }
-}
-
-std::optional<StoredEvent> StreamerFile::next() {
-  const std::optional<EventMessage> message = next_event_message();
-  if (!message) return std::nullopt;
-  if (!is_layout_known_) examine(*message);
-  const auto read = [message = *message, tag = tag_](std::span<std::uint8_t> room) {
-    const auto wrapper = find_collections(message.read(room.subspan(headroom)), message.place).wrapper_of(tag);
-    return wrapper ? EventData{edm::read_feds(unwrap(*wrapper))} : EventData{};
-  };
-  return StoredEvent{message->id, headroom + message->body_bytes(), read, false, is_simulated_};
-}
-
-std::string StreamerFile::describe() const { return tag_ ? "streamer, collection " + tag_->text() : "streamer"; }
 
 }  // namespace stripunpack
