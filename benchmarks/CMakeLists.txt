@@ -1,4 +1,4 @@
-add_library(stripunpack_benchmarks STATIC bench.cpp direct_cases.cpp pipeline_cases.cpp results.cpp sources.cpp workload.cpp
+add_library(stripunpack_benchmarks STATIC bench.cpp direct_cases.cpp pipeline_cases.cpp results.cpp workload.cpp
   $<$<BOOL:${with_cuda}>:baseline.cu>)
 target_link_libraries(stripunpack_benchmarks
   PUBLIC stripunpack_cluster stripunpack_io_conditions stripunpack_io_raw stripunpack_pipeline
@@ -6,7 +6,7 @@ target_link_libraries(stripunpack_benchmarks
 stripunpack_owns_folder(stripunpack_benchmarks)
 
 add_executable(write_speed write_speed.cpp)
-target_link_libraries(write_speed PRIVATE stripunpack_pipeline)
+target_link_libraries(write_speed PRIVATE stripunpack_benchmarks)
 
 add_executable(long_run long_run.cpp)
 target_link_libraries(long_run PRIVATE stripunpack_io_raw stripunpack_pipeline)

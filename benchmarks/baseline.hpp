@@ -1,7 +1,5 @@
 #pragma once
 
-#include <memory>
-
 #include "dataformats/raw_event.hpp"
 #include "engine/component.hpp"
 #include "plugins/unpack/cpu/locate.hpp"

@@ -14,6 +14,17 @@ constexpr std::size_t timed_laps = 9;
 constexpr double gpu_lap_bytes = 2e9;
 constexpr double cpu_lap_bytes = 2e8;
 
+/// What the writer at the end of a timed pipeline notes.
+struct Probed {
+  Place result;
+  std::uint64_t events_per_lap;
+  /// The time and the count of events, at the end of each lap.
+  std::vector<std::pair<double, std::uint64_t>> laps;
+  std::optional<Output> last_output;
+  std::optional<Stream> last_stream;
+  std::uint64_t last_first_event = 0;
+};
+
 class Probe final : public Module {
  public:
   explicit Probe(Probed& probed) : probed_(probed) {}
@@ -46,25 +57,13 @@ class Probe final : public Module {
   std::uint64_t events_ = 0;
 };
 
-}  // namespace
-
-PipelineCases::PipelineCases(Workload& work, Section options, Registry& registry)
-    : work_(work), options_(std::move(options)), registry_(registry) {
-  Plugin plugin{.name = "bench"};
-  plugin.types = {{"bench_pinned", "", [this] { return std::make_unique<RotatingSource>(work_, true, batching_); }},
-                  {"bench_pageable", "", [this] { return std::make_unique<RotatingSource>(work_, false, batching_); }},
-                  {"bench_probe", "", [this] { return std::make_unique<Probe>(probed_); }}};
-  if constexpr (with_cuda) plugin.add<BaselineUnpack>("bench_baseline", "");
-  registry.add(std::move(plugin));
-}
-
-Config PipelineCases::make_config(const PipelineCase& timed) const {
-  Config config{.options = options_};
+Config make_config(const Workload& work, const Section& options, const PipelineCase& timed) {
+  Config config{.options = options};
   config.options.set("backend", std::string(name_of(timed.backend)));
   if (timed.event_by_event || timed.backend != Backend::cuda) config.options.set("events_per_launch", "1");
-  config.source.type = timed.from == From::pinned ? "bench_pinned" : "bench_pageable";
-  if (!work_.conditions_file().empty()) {
-    config.section("conditions").set("file", work_.conditions_file());
+  config.source.type = "bench_source";
+  if (!work.conditions_file().empty()) {
+    config.section("conditions").set("file", work.conditions_file());
     config.conditions.set("partial_cabling", "true");  // the workload has been checked
   }
   Section& module = config.add_module("timed", timed.baseline ? "bench_baseline" : "cluster");
@@ -77,29 +76,38 @@ Config PipelineCases::make_config(const PipelineCase& timed) const {
   return config;
 }
 
-double PipelineCases::time(const PipelineCase& timed) {
-  Config config = make_config(timed);
-  const Options options = Options::read(config.options);
-  batching_ = {options.events_per_launch};
+}  // namespace
+
+double PipelineCases::time(const PipelineCase& timed) const {
+  Config config = make_config(work, options, timed);
+  const Options chosen = Options::read(config.options);
   // A lap is many batches long, and one more lap keeps the streams full to the end of the last that counts.
-  const std::uint64_t in_flight = std::uint64_t{options.streams.value_or(1)} * options.events_per_launch.value_or(1);
-  const std::uint64_t lap = std::max({work_.events_in(timed.backend == Backend::cuda ? gpu_lap_bytes : cpu_lap_bytes),
+  const std::uint64_t in_flight = std::uint64_t{chosen.streams.value_or(1)} * chosen.events_per_launch.value_or(1);
+  const std::uint64_t lap = std::max({work.events_in(timed.backend == Backend::cuda ? gpu_lap_bytes : cpu_lap_bytes),
                                       4 * in_flight, std::uint64_t{64}});
   const std::uint64_t events = (warm_up_laps + timed_laps + 1) * lap;
   config.options.set("events", std::to_string(events));
   std::optional<RotationFile> file;
   if (timed.from == From::file) {
-    file.emplace(work_);
+    file.emplace(work);
     config.source.type = "replay";
     config.source.set_list("files", std::vector(divide_up(events, file->events()), file->path()));
   }
 
-  probed_ = {.result = timed.result, .events_per_lap = lap};
-  const Summary summary = Pipeline(config, registry_).run();
+  Probed probed{.result = timed.result, .events_per_lap = lap};
+  const auto make_source = [&] {
+    return std::make_unique<RotatingSource>(work, timed.from == From::pinned, Batching{chosen.events_per_launch});
+  };
+  Plugin plugin{
+      "bench",
+      {{"bench_source", "", make_source}, {"bench_probe", "", [&] { return std::make_unique<Probe>(probed); }}}};
+  if constexpr (with_cuda) plugin.add<BaselineUnpack>("bench_baseline", "");
+  Registry extended = registry;
+  extended.add(std::move(plugin));
+  const Summary summary = Pipeline(config, extended).run();
   if (!summary.error.empty()) throw Error(summary.status, summary.error);
-  const Probed probed = std::exchange(probed_, {});
-  work_.verify(probed.last_output.value(), timed.baseline ? TimedChain::unpack : TimedChain::trigger,
-               probed.last_first_event, probed.last_stream.value());
+  work.verify(probed.last_output.value(), timed.baseline ? TimedChain::unpack : TimedChain::trigger,
+              probed.last_first_event, probed.last_stream.value());
 
   std::vector<double> seconds;
   for (std::size_t i = warm_up_laps; i < warm_up_laps + timed_laps; ++i) {

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <chrono>
 #include <filesystem>
 #include <limits>
 
+#include "benchmarks/timing.hpp"
 #include "pipeline/pipeline.hpp"
 #include "support/log.hpp"
 #include "support/output_file.hpp"
@@ -19,9 +19,9 @@ constexpr int rounds = 7;
 
 template <class Work>
 double seconds_of(Work work) {
-  const auto start = std::chrono::steady_clock::now();
+  const double start = bench::now();
   work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return bench::now() - start;
 }
 
 class Repeater final : public Module {
