@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <limits>
 
-#include "support/errors.hpp"
 #include "support/log.hpp"
 
 namespace stripunpack {

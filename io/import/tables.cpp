@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "dataformats/detid.hpp"
 #include "io/conditions/text_conditions.hpp"
 #include "io/import/readers.hpp"

@@ -31,10 +31,55 @@ std::optional<std::pair<std::uint32_t, std::uint32_t>> parse_runs(std::string te
 /// used last are kept, because the runs of an input may interleave.
 class ConditionsFiles final : public ConditionsStore {
  public:
-  void declare(Parameters& parameters) override;
-  void start(Job& job) override;
+  void declare(Parameters& parameters) override {
+    parameters.text("file", file_, "conditions for all runs: HDF5, the toy layout (.bin) or a cabling table");
+    parameters.table("by_run", by_run_, "in place of file, a file for each RUN, FIRST-LAST or FIRST-");
+    parameters.text("pedestals", pedestals_, "a table of `fed channel p0,...,p255` to lay over the conditions");
+    parameters.integer("cache_mib", cache_mib_, 0, 1 << 24,
+                       "the memory for the conditions of runs that may come again; a whole tracker takes 36 to 54");
+    ConditionsStore::declare(parameters);
+  }
+
+  void start(Job& job) override {
+    if (file_.empty() && by_run_.empty())
+      job.reject("", "no file is given; use --conditions, or the key file or by_run");
+    if (!file_.empty() && !by_run_.empty()) job.reject("by_run", "give file or by_run, not both");
+    for (const auto& [name, file] : by_run_) {
+      const auto runs = parse_runs(name);
+      if (!runs) job.reject("by_run", fmt::format("'{}' is not RUN, FIRST-LAST or FIRST-", name));
+      for (const Period& other : periods_) {
+        if (runs->first > other.last_run || runs->second < other.first_run) continue;
+        job.reject("by_run", fmt::format("run {} has two files", std::max(runs->first, other.first_run)));
+      }
+      periods_.push_back({runs->first, runs->second, InputFile(file).path()});  // a missing file shows now
+    }
+    for (const Period& period : periods_) job.reads_file(period.file);
+    job.reads_file(file_);
+    job.reads_file(pedestals_);
+    stream_ = job.context().make_stream();
+    if (!file_.empty()) for_all_runs_ = load(file_);
+  }
+
   std::shared_ptr<const Conditions> for_all_runs() const override { return for_all_runs_; }
-  std::shared_ptr<const Conditions> for_run(std::uint32_t run) override;
+
+  std::shared_ptr<const Conditions> for_run(std::uint32_t run) override {
+    if (for_all_runs_) return for_all_runs_;
+    const auto period =
+        std::ranges::find_if(periods_, [&](const Period& one) { return run >= one.first_run && run <= one.last_run; });
+    if (period == periods_.end())
+      throw ConfigError(fmt::format("run {} has no conditions: it is in none of the ranges of conditions.by_run", run));
+    const std::scoped_lock lock(mutex_);
+    const auto cached = std::ranges::find_if(cache_, [&](const auto& entry) { return entry.first == period->file; });
+    if (cached != cache_.end()) {
+      cache_.splice(cache_.begin(), cache_, cached);
+    } else {
+      cache_.emplace_front(period->file, load(period->file));
+      std::size_t bytes = cache_.front().second->bytes();
+      const auto overflows = [&](const auto& entry) { return (bytes += entry.second->bytes()) > cache_mib_ << 20U; };
+      cache_.erase(std::find_if(std::next(cache_.begin()), cache_.end(), overflows), cache_.end());
+    }
+    return cache_.front().second;
+  }
 
  private:
   struct Period {
@@ -43,7 +88,16 @@ class ConditionsFiles final : public ConditionsStore {
     std::string file;
   };
 
-  std::shared_ptr<const Conditions> load(const std::string& file) const;
+  std::shared_ptr<const Conditions> load(const std::string& file) const {
+    ConditionsTables tables = read_conditions(file);
+    if (!pedestals_.empty()) read_pedestal_table(pedestals_, tables);
+    auto conditions = std::make_shared<const Conditions>(tables, *stream_);
+    if (const std::size_t count = conditions->unusable_gains(); count != 0) {
+      log::warn(
+          fmt::format("{}: APVs that count as bad, because their gain is 0, negative or not finite: {}", file, count));
+    }
+    return conditions;
+  }
 
   std::string file_;
   Parameters::Table by_run_;
@@ -56,64 +110,6 @@ class ConditionsFiles final : public ConditionsStore {
   std::vector<Period> periods_;
   std::list<std::pair<std::string, std::shared_ptr<const Conditions>>> cache_;  ///< by file; the last used first
 };
-
-void ConditionsFiles::declare(Parameters& parameters) {
-  parameters.text("file", file_, "conditions for all runs: HDF5, the toy layout (.bin) or a cabling table");
-  parameters.table("by_run", by_run_, "in place of file, a file for each RUN, FIRST-LAST or FIRST-");
-  parameters.text("pedestals", pedestals_, "a table of `fed channel p0,...,p255` to lay over the conditions");
-  parameters.integer("cache_mib", cache_mib_, 0, 1 << 24,
-                     "the memory for the conditions of runs that may come again; a whole tracker takes 36 to 54");
-  ConditionsStore::declare(parameters);
-}
-
-void ConditionsFiles::start(Job& job) {
-  if (file_.empty() && by_run_.empty()) job.reject("", "no file is given; use --conditions, or the key file or by_run");
-  if (!file_.empty() && !by_run_.empty()) job.reject("by_run", "give file or by_run, not both");
-  for (const auto& [name, file] : by_run_) {
-    const auto runs = parse_runs(name);
-    if (!runs) job.reject("by_run", fmt::format("'{}' is not RUN, FIRST-LAST or FIRST-", name));
-    for (const Period& other : periods_) {
-      if (runs->first > other.last_run || runs->second < other.first_run) continue;
-      job.reject("by_run", fmt::format("run {} has two files", std::max(runs->first, other.first_run)));
-    }
-    periods_.push_back({runs->first, runs->second, InputFile(file).path()});  // a missing file shows now
-  }
-  for (const Period& period : periods_) job.reads_file(period.file);
-  job.reads_file(file_);
-  job.reads_file(pedestals_);
-  stream_ = job.context().make_stream();
-  if (!file_.empty()) for_all_runs_ = load(file_);
-}
-
-std::shared_ptr<const Conditions> ConditionsFiles::load(const std::string& file) const {
-  ConditionsTables tables = read_conditions(file);
-  if (!pedestals_.empty()) read_pedestal_table(pedestals_, tables);
-  auto conditions = std::make_shared<const Conditions>(tables, *stream_);
-  if (const std::size_t count = conditions->unusable_gains(); count != 0) {
-    log::warn(
-        fmt::format("{}: APVs that count as bad, because their gain is 0, negative or not finite: {}", file, count));
-  }
-  return conditions;
-}
-
-std::shared_ptr<const Conditions> ConditionsFiles::for_run(std::uint32_t run) {
-  if (for_all_runs_) return for_all_runs_;
-  const auto period =
-      std::ranges::find_if(periods_, [&](const Period& one) { return run >= one.first_run && run <= one.last_run; });
-  if (period == periods_.end())
-    throw ConfigError(fmt::format("run {} has no conditions: it is in none of the ranges of conditions.by_run", run));
-  const std::scoped_lock lock(mutex_);
-  const auto cached = std::ranges::find_if(cache_, [&](const auto& entry) { return entry.first == period->file; });
-  if (cached != cache_.end()) {
-    cache_.splice(cache_.begin(), cache_, cached);
-  } else {
-    cache_.emplace_front(period->file, load(period->file));
-    std::size_t bytes = cache_.front().second->bytes();
-    const auto overflows = [&](const auto& entry) { return (bytes += entry.second->bytes()) > cache_mib_ << 20U; };
-    cache_.erase(std::find_if(std::next(cache_.begin()), cache_.end(), overflows), cache_.end());
-  }
-  return cache_.front().second;
-}
 
 void describe(Plugin& plugin) {
   plugin.add<ConditionsFiles>("conditions", "The `conditions` section: cabling and calibrations from files.");

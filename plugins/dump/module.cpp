@@ -1,4 +1,3 @@
-#include <functional>
 
 #include "engine/plugin.hpp"
 #include "plugins/dump/lines.hpp"

@@ -1,8 +1,6 @@
 #include "plugins/generate/detector.hpp"
 
-#include <algorithm>
 #include <array>
-#include <initializer_list>
 #include <vector>
 
 #include "dataformats/detid.hpp"

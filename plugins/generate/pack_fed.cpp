@@ -1,7 +1,6 @@
 #include "plugins/generate/pack_fed.hpp"
 
 #include <bit>
-#include <cstring>
 
 #include "support/bytes.hpp"
 

@@ -3,7 +3,7 @@
 #include <limits>
 
 #include "engine/plugin.hpp"
-#include "plugins/monitor/cuda/count.hpp"
+#include "plugins/monitor/count.hpp"
 #include "plugins/monitor/monitor.hpp"
 #include "plugins/monitor/outputs.hpp"
 #include "support/log.hpp"
@@ -96,7 +96,7 @@ class MonitorModule final : public Module {
 
 void describe(Plugin& plugin) {
   plugin.add<MonitorModule>("monitor", "Counts faults, digis and clusters, and writes the result and a report.");
-  if constexpr (with_cuda) plugin.kernels = [] { return std::vector{gpu::count_attributes()}; };
+  if constexpr (with_cuda) plugin.kernels = [] { return std::vector{count_attributes()}; };
 }
 
 }  // namespace

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "plugins/monitor/cpu/count.hpp"
-#include "plugins/monitor/cuda/count.hpp"
+#include "plugins/monitor/count.hpp"
 #include "plugins/monitor/read_out.hpp"
 
 namespace stripunpack::monitor {
@@ -62,9 +61,9 @@ void Monitor::add(const MonitoredProducts& products, std::uint32_t run, std::spa
   Count* totals = reserve_totals(event_numbers);
   for (const Count number : event_numbers) period_->events += {1, {run, number}, {run, number}};
   if (place_ == Place::host) {
-    cpu::count(seen, event_numbers, period_->counters.host(), totals);
+    count_on_host(seen, event_numbers, period_->counters.host(), totals);
   } else if constexpr (with_cuda) {
-    gpu::count(seen, event_numbers, period_->counters.device(stream_), totals, stream_);
+    count_on_device(seen, event_numbers, period_->counters.device(stream_), totals, stream_);
   }
 }
 

@@ -1,1 +1,1 @@
-stripunpack_plugin(replay SOURCES module.cpp record.cpp replay.cpp USES io_raw)
+stripunpack_plugin(replay SOURCES record.cpp replay.cpp USES io_raw)

@@ -1,35 +1,27 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
-#include <string>
+#include <vector>
 
-#include "dataformats/raw_event.hpp"
-#include "engine/component.hpp"
-#include "io/raw/event_writer.hpp"
-#include "plugins/replay/all_feds.hpp"
+#include "engine/plugin.hpp"
+#include "io/raw/event_file.hpp"
 
 namespace stripunpack {
 
-/// The writer of raw events.
-class Record final : public Module {
- public:
-  void declare(Parameters& parameters) override;
-  void start(Job& job) override;
-  void write(Batch& batch) override;
-  void finish(Report& report) override;
+/// A product with the FEDs of all detectors, as their file has them. It is only ever on the host.
+struct AllFeds {
+  static constexpr const char* name = "AllFeds";
 
- private:
-  std::vector<FedData> feds_of(Batch& batch, std::uint32_t event) const;
-
-  std::string input_ = "source";
-  std::string path_;
-  bool force_ = false;
-  bool strips_only_ = false;
-
-  Token<RawEvent> raw_;
-  std::optional<Token<AllFeds>> all_feds_;
-  std::unique_ptr<EventWriter> writer_;  ///< null once it has failed
-  std::uint64_t events_ = 0;
+  struct OfEvent {
+    std::unique_ptr<std::uint8_t[]> bytes;
+    std::vector<FedData> feds;
+    bool is_simulated;
+  };
+  std::vector<OfEvent> events;
 };
+
+/// Adds the type `record`, which writes those FEDs too if its input has them.
+void add_record(Plugin& plugin);
 
 }  // namespace stripunpack

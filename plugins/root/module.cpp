@@ -1,4 +1,3 @@
-#include "engine/plugin.hpp"
 #include "io/root/root_io.hpp"
 #include "plugins/hdf5/result_module.hpp"
 
@@ -9,13 +8,10 @@ std::unique_ptr<ResultFile> create_root_file(const PendingFile& output, unsigned
   return root_io(output.path()).create_results(output, compression);
 }
 
-struct RootModule final : ResultModule {
-  RootModule() : ResultModule(OutputFormat::root, create_root_file, 1) {}
-};
-
 void describe(Plugin& plugin) {
-  plugin.add<RootModule>(
-      "root", "Writes digis, clusters, status and medians as a flat tree in the style of NanoAOD. Needs ROOT.");
+  add_result_module(plugin, "root",
+                    "Writes digis, clusters, status and medians as a flat tree in the style of NanoAOD. Needs ROOT.",
+                    OutputFormat::root, create_root_file, 1);
 }
 
 }  // namespace

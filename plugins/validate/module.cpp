@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <functional>
-
 #include "dataformats/compare.hpp"
 #include "engine/plugin.hpp"
 #include "support/output_file.hpp"

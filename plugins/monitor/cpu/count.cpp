@@ -1,6 +1,6 @@
-#include "plugins/monitor/cpu/count.hpp"
+#include "plugins/monitor/count.hpp"
 
-namespace stripunpack::monitor::cpu {
+namespace stripunpack::monitor {
 namespace {
 
 struct HostSink {
@@ -16,8 +16,8 @@ struct HostSink {
 
 }  // namespace
 
-void count(const MonitoredViews& seen, std::span<const Count> event_numbers, const CountersView& counters,
-           Count* totals) {
+void count_on_host(const MonitoredViews& seen, std::span<const Count> event_numbers, const CountersView& counters,
+                   Count* totals) {
   for (std::uint32_t event = 0; event < event_numbers.size(); ++event, totals += PerEvent::size) {
     HostSink sink{counters, event_numbers[event], totals};
     for (std::uint32_t fed_index = 0; fed_index < fed_count; ++fed_index) count_fed(seen, event, fed_index, sink);
@@ -30,4 +30,4 @@ void count(const MonitoredViews& seen, std::span<const Count> event_numbers, con
   }
 }
 
-}  // namespace stripunpack::monitor::cpu
+}  // namespace stripunpack::monitor

@@ -7,9 +7,9 @@
 #include <algorithm>
 
 #include "cuda_utils/launch.cuh"
-#include "plugins/monitor/cuda/count.hpp"
+#include "plugins/monitor/count.hpp"
 
-namespace stripunpack::monitor::gpu {
+namespace stripunpack::monitor {
 namespace {
 
 constexpr unsigned block_threads = 256;
@@ -109,8 +109,8 @@ __global__ void __launch_bounds__(block_threads) count_kernel(const __grid_const
 
 }  // namespace
 
-void count(const MonitoredViews& seen, std::span<const Count> event_numbers, const CountersView& counters,
-           Count* totals, const Stream& stream) {
+void count_on_device(const MonitoredViews& seen, std::span<const Count> event_numbers, const CountersView& counters,
+                     Count* totals, const Stream& stream) {
   CountArguments args{.seen = seen,
                       .counters = counters,
                       .totals = totals,
@@ -127,4 +127,4 @@ KernelAttributes count_attributes() {
   return query_kernel("monitor", reinterpret_cast<const void*>(count_kernel), block_threads);
 }
 
-}  // namespace stripunpack::monitor::gpu
+}  // namespace stripunpack::monitor

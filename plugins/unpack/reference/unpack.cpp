@@ -1,6 +1,5 @@
 #include "plugins/unpack/reference/unpack.hpp"
 
-#include <algorithm>
 #include <vector>
 
 #include "plugins/unpack/reference/channel.hpp"
