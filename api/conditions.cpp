@@ -4,8 +4,8 @@
 #include <set>
 
 #include "api/context.hpp"
+#include "dataformats/conditions_tables.hpp"
 #include "dataformats/fed_buffers.hpp"
-#include "dataformats/plausible_conditions.hpp"
 #include "io/conditions/read_conditions.hpp"
 #include "plugins/unpack/cabling_fit.hpp"
 

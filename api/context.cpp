@@ -18,9 +18,10 @@ DeviceScope::~DeviceScope() {
 }
 
 api::Context::Context(const ContextOptions& options) {
-  const auto asked =
-      read_settings<std::optional<Backend>>("options", {{"backend", options.backend}},
-                                            [](Parameters& parameters, auto& backend) { parameters.backend(backend); });
+  std::optional<Backend> asked;
+  stripunpack::Parameters parameters;
+  parameters.backend(asked);
+  parameters.apply({.name = "options", .settings = to_settings({{"backend", options.backend}})});
   if (options.device < 0) throw ConfigError("the number of a GPU cannot be negative");
   // One thread fetches for all calls, and has no time to widen offsets.
   stripunpack::ContextOptions own{.device = options.device, .narrows_offsets = false};

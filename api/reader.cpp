@@ -22,8 +22,8 @@ struct Reader::State {
 };
 
 Reader::Reader(const std::string& path, const Settings& settings) {
-  auto options = read_settings<InputOptions>(
-      "replay", settings, [](Parameters& parameters, InputOptions& given) { given.declare(parameters); });
+  InputOptions options;
+  stripunpack::Parameters(&options).apply({.name = "replay", .origin = "settings", .settings = to_settings(settings)});
   if (!options.files.empty()) throw ConfigError("a reader's file is its path, and not the setting `files`");
   options.files = {path};
   state_ = std::make_shared<State>(options);

@@ -15,7 +15,7 @@ ExitStatus convert_command(CommandLine& line, Registry& registry) {
 
   if (files.size() < 2) throw ConfigError("convert needs the files to read, and then the file to write");
   const std::string& path = files.back();
-  Config config = replay_config({files.begin(), files.end() - 1});
+  Config config = Config().replay({files.begin(), files.end() - 1});
   config.options.set("backend", "cpu");
   config.source.set("all_feds", "true");
   config.modules.emplace_back(record).set("file", path);

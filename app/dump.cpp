@@ -36,7 +36,7 @@ ExitStatus dump_command(CommandLine& line, Registry& registry) {
 
   if (std::ranges::count(kinds, kind) == 0)
     throw ConfigError(fmt::format("'{}' cannot be dumped; {}", kind, suggest(kind, kinds)));
-  Config config = replay_config(files);
+  Config config = Config().replay(files);
   config.modules = build_chain(steps_for(kind, chain));
   if (kind == "medians") config.modules.front().set("medians", "true");
   chain.warn_of_unused(config);

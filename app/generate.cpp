@@ -2,7 +2,7 @@
 
 #include "app/commands.hpp"
 #include "app/job_flags.hpp"
-#include "io/conditions/hdf5_conditions.hpp"
+#include "io/conditions/formats.hpp"
 #include "io/raw/event_writer.hpp"
 #include "plugins/generate/detector.hpp"
 #include "support/log.hpp"

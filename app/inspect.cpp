@@ -74,9 +74,7 @@ ExitStatus inspect_command(CommandLine& line, Registry& /*registry*/) {
   if (wanted.event) wanted.skip += *wanted.event;
   if (wanted.event || (wanted.fed && !wanted.most)) wanted.most = 1;
   InputOptions options{.files = {path}, .reading = {.threads = std::thread::hardware_concurrency()}};
-  Parameters parameters;
-  options.declare(parameters);
-  parameters.apply(source);
+  Parameters(&options).apply(source);
   EventInput input(options);
   std::unique_ptr<Listing> listing;
   const auto list = [&]() -> Listing& {

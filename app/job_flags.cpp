@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <array>
-
 #include "io/raw/event_input.hpp"
 #include "pipeline/run_job.hpp"
 #include "pipeline/yaml.hpp"
@@ -21,39 +19,24 @@ std::vector<Parameter> parameters_of(Registry& registry, std::string_view type) 
 
 std::vector<Parameter> option_parameters() {
   static Options defaults;
-  Parameters parameters;
-  defaults.declare(parameters);
-  return parameters.all();
+  return Parameters(&defaults).all();
 }
 
 void declare_input(CommandLine& line, Section& source) {
   InputOptions defaults;
-  Parameters parameters;
-  defaults.declare(parameters);
-  line.collect(parameters.all(), source, "Input", {"files", "select"});
+  line.collect(Parameters(&defaults).all(), source, "Input", {"files", "select"});
   line.repeated("select", source, "only these events: RUN:LUMI:EVENT,... where * stands for any");
-}
-
-Config replay_config(const std::vector<std::string>& files) {
-  Config config;
-  config.source.type = "replay";
-  config.source.set_list("files", files);
-  return config;
 }
 
 void JobFlags::declare(CommandLine& line, bool reads_files) {
   if (reads_files) declare_input(line, input_);
-  const std::array conditions{
-      Parameter{.name = "conditions",
-                .kind = Parameter::Kind::text,
-                .help = "cabling and calibrations: HDF5, the toy layout (.bin) or a cabling table"},
-      Parameter{.name = "pedestals",
-                .kind = Parameter::Kind::text,
-                .help = "a table of `fed channel p0,...,p255` to lay over them"},
-      Parameter{.name = "partial_cabling",
-                .kind = Parameter::Kind::flag,
-                .help = "go on although many channels with hits are not cabled"}};
-  if (reads_files) line.collect(conditions, conditions_, "Job");
+  std::string no_file;
+  bool is_partial = false;
+  Parameters conditions;
+  conditions.text("conditions", no_file, "cabling and calibrations: HDF5, the toy layout (.bin) or a cabling table");
+  conditions.text("pedestals", no_file, "a table of `fed channel p0,...,p255` to lay over them");
+  conditions.flag("partial_cabling", is_partial, "go on although many channels with hits are not cabled");
+  if (reads_files) line.collect(conditions.all(), conditions_, "Job");
   line.collect(option_parameters(), options_, "Job",
                reads_files ? std::set<std::string>{} : std::set<std::string>{"skip"});
   Parameters own;

@@ -17,9 +17,6 @@ std::vector<Parameter> option_parameters();
 /// The flags that say how files of raw events are read, and which of their events.
 void declare_input(CommandLine& line, Section& source);
 
-/// A pipeline that replays `files`, and has no modules yet.
-Config replay_config(const std::vector<std::string>& files);
-
 /// The flags of every command that runs a pipeline, and the running.
 class JobFlags {
  public:

@@ -44,7 +44,7 @@ void merge_saved(const std::vector<std::string>& files, const monitor::OutputCon
 
 Config make_config(const std::vector<std::string>& files, const std::string& conditions, const ChainFlags& chain,
                    const monitor::OutputConfig& output) {
-  Config config = replay_config(files);
+  Config config = Config().replay(files);
   const bool clusters = !conditions.empty() && !read_conditions(conditions).noise.empty();
   config.modules = build_chain(clusters ? chain.to_clusters() : chain.to_digis());
   config.modules.front().set("medians", "true");

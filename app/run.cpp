@@ -33,10 +33,7 @@ ExitStatus run_command(CommandLine& line, Registry& registry) {
   line.parse();
 
   Config config = read_config(path);
-  if (!files.empty()) {
-    if (config.source.type != "replay") config.source = replay_config(files).source;
-    config.source.set_list("files", files);
-  }
+  if (!files.empty()) config.replay(files);
   for (const std::string& assignment : assignments) apply_assignment(config, assignment);
   if (force) force_outputs(config, registry);
   return job.run(std::move(config), registry);

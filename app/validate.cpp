@@ -44,7 +44,7 @@ ExitStatus validate_command(CommandLine& line, Registry& registry) {
   job.declare(line);
   line.parse();
 
-  Config config = replay_config(files);
+  Config config = Config().replay(files);
   ChainSteps steps = has_noise(job.conditions_file()) ? chain.to_clusters() : ChainSteps{};
   if (steps.cluster) steps.suppress = chain.settings_of("suppress");
   if (steps.unpack) {

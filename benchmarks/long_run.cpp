@@ -99,8 +99,7 @@ Summary run_passes(const std::string& backend, const std::string& conditions, st
   for (std::size_t i = 0; i < passes.size(); ++i) all_files.insert(all_files.end(), files.begin(), files.end());
   Config config;
   config.options.set("backend", backend);
-  config.source.type = "replay";
-  config.source.set_list("files", all_files);
+  config.replay(all_files);
   config.section("conditions").set("file", conditions);
   config.add_module("cluster", "cluster").set("preset", "hlt");
   config.add_module("checker", "checker");

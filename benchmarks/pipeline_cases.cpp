@@ -90,8 +90,7 @@ double PipelineCases::time(const PipelineCase& timed) const {
   std::optional<RotationFile> file;
   if (timed.from == From::file) {
     file.emplace(work);
-    config.source.type = "replay";
-    config.source.set_list("files", std::vector(divide_up(events, file->events()), file->path()));
+    config.replay(std::vector(divide_up(events, file->events()), file->path()));
   }
 
   Probed probed{.result = timed.result, .events_per_lap = lap};

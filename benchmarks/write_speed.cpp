@@ -51,8 +51,7 @@ double time_writer(const std::string& events, const std::string& conditions, con
   Config config;
   config.options.set("backend", "cpu");
   config.options.set("events", "1");
-  config.source.type = "replay";
-  config.source.set_list("files", {events});
+  config.replay({events});
   config.section("conditions").set("file", conditions);
   config.add_module(product, product == "digis" ? "unpack" : "cluster");
   config.add_module("out", "repeater").set("file", path);

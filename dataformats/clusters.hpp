@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "cuda_utils/narrowed_offsets.hpp"
 #include "dataformats/product.hpp"
@@ -80,5 +81,8 @@ struct ClustersView {
 };
 
 using Clusters = Product<ClustersView>;
+
+/// What `ClustersView` computes for one cluster, for as many as `charges` holds, from the first on.
+void measure_clusters(const ClustersView& clusters, std::span<std::uint32_t> charges, float* barycenters);
 
 }  // namespace stripunpack

@@ -5,7 +5,7 @@
 // It must come after foreach_target.h.
 #include <hwy/highway.h>
 
-#include "dataformats/measure_clusters.hpp"
+#include "dataformats/clusters.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace stripunpack::HWY_NAMESPACE {

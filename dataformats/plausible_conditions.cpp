@@ -1,10 +1,9 @@
-#include "dataformats/plausible_conditions.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <unordered_set>
 
+#include "dataformats/conditions_tables.hpp"
 #include "support/errors.hpp"
 
 namespace stripunpack {

@@ -3,11 +3,11 @@
 #include <bit>
 #include <cstring>
 
+#include "dataformats/clusters.hpp"
 #include "dataformats/description.hpp"
 #include "dataformats/digis.hpp"
-#include "dataformats/measure_clusters.hpp"
 #include "dataformats/medians.hpp"
-#include "dataformats/reason_list.hpp"
+#include "dataformats/reason.hpp"
 #include "dataformats/status.hpp"
 
 namespace stripunpack {

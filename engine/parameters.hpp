@@ -33,6 +33,13 @@ class Parameters {
  public:
   using Table = std::vector<std::pair<std::string, std::string>>;
 
+  Parameters() = default;
+  /// Those that `owner` declares.
+  template <class Owner>
+  explicit Parameters(Owner* owner) {
+    owner->declare(*this);
+  }
+
   void flag(std::string name, bool& value, std::string help);
   /// A flag that has no default.
   void flag(std::string name, std::string help, std::function<void(bool)> store);

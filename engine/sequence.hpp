@@ -11,9 +11,7 @@ namespace stripunpack {
 struct Member {
   /// Throws a `ConfigError` for an unknown key or a wrong value.
   Member(Section given, std::unique_ptr<Component> made) : section(std::move(given)), component(std::move(made)) {
-    Parameters parameters;
-    component->declare(parameters);
-    parameters.apply(section);
+    Parameters(component.get()).apply(section);
   }
 
   /// Null unless the component is a `Role`.

@@ -7,6 +7,12 @@
 
 namespace stripunpack {
 
+Config& Config::replay(std::vector<std::string> files) {
+  if (source.type != "replay") source = {.name = source.name, .type = "replay"};
+  source.set_list("files", std::move(files));
+  return *this;
+}
+
 Section& Config::add_module(std::string name, std::string type) {
   return modules.emplace_back(Section{.name = std::move(name), .type = std::move(type)});
 }

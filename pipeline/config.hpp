@@ -14,6 +14,8 @@ struct Config {
   std::vector<Section> modules;
   std::string file;  ///< that it was read from, if any
 
+  /// Makes the source replay `files`. One that replays already keeps its other settings.
+  Config& replay(std::vector<std::string> files);
   /// Adds a module. The reference is valid until the next one is added.
   Section& add_module(std::string name, std::string type);
   /// The section with that name. Asking for `conditions` creates it. Throws a `ConfigError` if there is none.

@@ -45,9 +45,7 @@ void Options::declare(Parameters& parameters) {
 
 Options Options::read(const Section& section) {
   Options options;
-  Parameters parameters;
-  options.declare(parameters);
-  parameters.apply(section);
+  Parameters(&options).apply(section);
   return options;
 }
 

@@ -39,25 +39,6 @@ std::vector<Member> make_members(const Config& config, Registry& registry) {
   return members;
 }
 
-/// Records the exception that is being handled, unless an earlier one has been.
-void record_error(Summary& summary, const std::vector<EventId>& events) {
-  if (!summary.error.empty()) return;
-  summary.status = ExitStatus::device;
-  try {
-    throw;
-  } catch (const Error& error) {
-    summary.status = error.status();
-    summary.error = error.what();
-  } catch (const std::exception& error) {
-    summary.error = error.what();
-  } catch (...) {
-    summary.error = "a module has thrown something that is no std::exception";
-  }
-  if (events.size() == 1) summary.error = fmt::format("event {}: {}", events[0].index, summary.error);
-  if (events.size() > 1)
-    summary.error = fmt::format("events {} to {}: {}", events.front().index, events.back().index, summary.error);
-}
-
 }  // namespace
 
 Pipeline::Pipeline(const Config& config, Registry& registry)
@@ -107,9 +88,9 @@ Summary Pipeline::run(Caller caller) {
     if (outcome.failure) std::rethrow_exception(outcome.failure);
   } catch (const Interrupted&) {
     is_partial = true;
-    record_error(summary, {});
+    summary.record_error();
   } catch (...) {
-    record_error(summary, outcome.failed_events);
+    summary.record_error(outcome.failed_events);
   }
   for (const Member& member : sequence_.members) {
     Report fresh{.name = member.section.name, .job_has_failed = !summary.error.empty(), .input_is_partial = is_partial};
@@ -117,7 +98,7 @@ Summary Pipeline::run(Caller caller) {
     try {
       member.component->finish(report);
     } catch (...) {
-      record_error(summary, {});
+      summary.record_error();
     }
     is_partial = is_partial || report.input_is_partial;
     if (summary.error.empty()) summary.status = std::max(summary.status, report.status);

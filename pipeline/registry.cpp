@@ -35,9 +35,7 @@ fs::path built_in_folder() {
 }  // namespace
 
 std::vector<Parameter> ComponentType::parameters() const {
-  Parameters parameters;
-  make()->declare(parameters);
-  std::vector<Parameter> all = parameters.all();
+  std::vector<Parameter> all = Parameters(make().get()).all();
   for (Parameter& parameter : all) parameter.assign = nullptr;
   return all;
 }

@@ -25,13 +25,8 @@ bool attempt(Summary& summary, const std::function<void()>& step) {
     step();
     return true;
   } catch (const std::exception& failure) {
-    if (summary.error.empty()) {
-      const auto* ours = dynamic_cast<const Error*>(&failure);
-      summary.status = ours == nullptr ? ExitStatus::device : ours->status();
-      summary.error = failure.what();
-    } else {
-      log::error(failure.what());
-    }
+    if (!summary.error.empty()) log::error(failure.what());
+    summary.record_error();
     return false;
   }
 }

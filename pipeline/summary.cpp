@@ -18,6 +18,23 @@ double rate_of(const Summary& summary) {
 
 }  // namespace
 
+void Summary::record_error(const std::vector<EventId>& failed) {
+  if (!error.empty()) return;
+  status = ExitStatus::device;
+  try {
+    throw;
+  } catch (const Error& thrown) {
+    status = thrown.status();
+    error = thrown.what();
+  } catch (const std::exception& thrown) {
+    error = thrown.what();
+  } catch (...) {
+    error = "a module has thrown something that is no std::exception";
+  }
+  if (failed.size() == 1) error = fmt::format("event {}: {}", failed[0].index, error);
+  if (failed.size() > 1) error = fmt::format("events {} to {}: {}", failed.front().index, failed.back().index, error);
+}
+
 std::string Summary::to_text() const {
   std::string text = fmt::format("{} event{} in {:.3f} s, {:.1f} a second, on {}{}\n", events, events == 1 ? "" : "s",
                                  seconds, rate_of(*this), backend, device.empty() ? "" : " (" + device + ")");

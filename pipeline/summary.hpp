@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cuda_utils/pool.hpp"
+#include "dataformats/event_id.hpp"
 #include "engine/report.hpp"
 
 namespace stripunpack {
@@ -22,6 +23,8 @@ struct Summary {
   /// What ended the job early; empty if nothing did.
   std::string error;
 
+  /// Records the exception that is being handled, unless an earlier one has been.
+  void record_error(const std::vector<EventId>& failed = {});
   std::string to_text() const;
   std::string to_json() const;
 };

@@ -1,14 +1,19 @@
 #pragma once
 
+#include <cstdint>
 #include <cstdio>
 #include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 
-#include "support/output_name.hpp"
-
 namespace stripunpack {
+
+enum class OutputFormat : std::uint8_t { raw_events, hdf5, root, json, html };
+
+/// Throws a `ConfigError` for the name `-`, and for an extension that stands for another format. One that stands for
+/// none will do for all.
+void require_output_name(const std::string& path, OutputFormat format);
 
 /// A name that no other writer has, under which a file is written until it is complete. Without `commit`, that file is
 /// removed.

@@ -1,5 +1,3 @@
-#include "support/output_name.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -9,6 +7,7 @@
 #include <string_view>
 
 #include "support/errors.hpp"
+#include "support/output_file.hpp"
 #include "support/text.hpp"
 
 namespace stripunpack {

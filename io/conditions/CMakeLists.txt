@@ -1,4 +1,3 @@
 stripunpack_library(io_conditions
-  SOURCES describe_conditions.cpp hdf5_conditions.cpp number_table.cpp read_conditions.cpp text_conditions.cpp
-    toy_conditions.cpp
+  SOURCES hdf5_conditions.cpp number_table.cpp read_conditions.cpp text_conditions.cpp toy_conditions.cpp
   LIBRARIES stripunpack_io_hdf5 HDF5::HDF5)

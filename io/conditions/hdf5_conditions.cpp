@@ -1,5 +1,3 @@
-#include "io/conditions/hdf5_conditions.hpp"
-
 #include <H5Cpp.h>
 #include <fmt/format.h>
 
@@ -9,6 +7,7 @@
 #include <limits>
 #include <system_error>
 
+#include "io/conditions/formats.hpp"
 #include "io/hdf5/lenient_driver.hpp"
 #include "support/text.hpp"
 

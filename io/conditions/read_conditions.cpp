@@ -4,11 +4,9 @@
 
 #include <algorithm>
 
+#include "dataformats/conditions_tables.hpp"
 #include "dataformats/detid.hpp"
-#include "dataformats/plausible_conditions.hpp"
-#include "io/conditions/hdf5_conditions.hpp"
-#include "io/conditions/text_conditions.hpp"
-#include "io/conditions/toy_conditions.hpp"
+#include "io/conditions/formats.hpp"
 #include "support/input_file.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"

@@ -1,5 +1,3 @@
-#include "io/conditions/text_conditions.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,6 +6,7 @@
 #include <numeric>
 
 #include "dataformats/fed_layout.hpp"
+#include "io/conditions/formats.hpp"
 #include "support/text.hpp"
 
 namespace stripunpack {

@@ -1,11 +1,11 @@
-#include "io/conditions/toy_conditions.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <cstddef>
+
+#include "io/conditions/formats.hpp"
 
 namespace stripunpack {
 namespace {

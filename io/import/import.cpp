@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "dataformats/plausible_conditions.hpp"
+#include "dataformats/conditions_tables.hpp"
 #include "io/conditions/read_conditions.hpp"
 #include "io/import/readers.hpp"
 #include "support/input_file.hpp"

@@ -4,7 +4,8 @@
 #include <span>
 #include <string>
 
-#include "io/import/merge.hpp"
+#include "dataformats/conditions_tables.hpp"
+#include "io/import/findings.hpp"
 
 namespace stripunpack::dumps {
 
@@ -12,6 +13,15 @@ struct FileToImport {
   std::string path;
   Role role;
 };
+
+struct MergedConditions {
+  ConditionsTables tables;
+  /// A report of how much of the cabled detector has each quantity, and what is used where it is missing.
+  std::string coverage;
+};
+
+/// Lays the values of the modules out by the cabling, in the order of FED and channel. The tables are checked.
+MergedConditions merge(const Findings& findings);
 
 /// Reads the files in order, and merges them. The coverage begins with what each file gave.
 MergedConditions import_conditions(std::span<const FileToImport> inputs, std::optional<std::uint32_t> run);

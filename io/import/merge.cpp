@@ -1,12 +1,11 @@
-#include "io/import/merge.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>
 #include <set>
 
-#include "dataformats/plausible_conditions.hpp"
+#include "dataformats/conditions_tables.hpp"
+#include "io/import/import.hpp"
 
 namespace stripunpack::dumps {
 namespace {

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "dataformats/detid.hpp"
-#include "io/conditions/text_conditions.hpp"
+#include "io/conditions/formats.hpp"
 #include "io/import/readers.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"

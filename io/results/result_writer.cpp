@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "dataformats/reason_list.hpp"
+#include "dataformats/reason.hpp"
 
 namespace stripunpack {
 namespace {

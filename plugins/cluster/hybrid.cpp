@@ -9,8 +9,8 @@ namespace stripunpack::hybrid {
 void refuse(const CablingView& cabling, std::uint32_t row) {
   throw ConfigError(fmt::format(
       "FED {} channel {} (detid {}) delivers hybrid data: all {} strips of an APV have {} ADC counts or more. They "
-      "need "
-      "hybrid suppression, which is not supported, and would give wrong clusters. --hybrid=false (the key `hybrid`) "
+      "need hybrid suppression, which is not supported, and would give wrong clusters. --hybrid=false (the key "
+      "`hybrid`) "
       "clusters them as they are",
       cabling.fed(row), cabling.channel(row), cabling.detid[row], strips_per_apv, least_adc));
 }

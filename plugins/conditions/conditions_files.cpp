@@ -6,8 +6,8 @@
 #include <optional>
 
 #include "engine/plugin.hpp"
+#include "io/conditions/formats.hpp"
 #include "io/conditions/read_conditions.hpp"
-#include "io/conditions/text_conditions.hpp"
 #include "support/input_file.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"

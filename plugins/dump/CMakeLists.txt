@@ -1,1 +1,1 @@
-stripunpack_plugin(dump SOURCES lines.cpp module.cpp)
+stripunpack_plugin(dump SOURCES module.cpp)

@@ -1,7 +1,6 @@
-#include "plugins/generate/damage.hpp"
-
 #include <algorithm>
 
+#include "plugins/generate/pack_fed.hpp"
 #include "support/bytes.hpp"
 
 namespace stripunpack {

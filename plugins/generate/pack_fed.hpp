@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "dataformats/fed_layout.hpp"
+#include "plugins/generate/random.hpp"
 
 namespace stripunpack {
 
@@ -35,5 +36,9 @@ std::vector<std::uint8_t> seal_fed(std::vector<std::uint64_t> words, fed::Buffer
 inline std::vector<std::uint8_t> pack_fed(const FedContent& content) {
   return seal_fed(lay_out_fed(content), content.format);
 }
+
+/// Packs a FED with one kind of damage. Most kinds come with a right CRC, so that they reach the later checks.
+/// Only `with_frame` allows damage to the DAQ header, the trailer and the size, which FRD could not store.
+std::vector<std::uint8_t> pack_damaged_fed(FedContent content, bool with_frame, Random& random);
 
 }  // namespace stripunpack

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "dataformats/fed_buffers.hpp"
-#include "plugins/generate/damage.hpp"
 #include "plugins/generate/detector.hpp"
 #include "plugins/generate/pack_channel.hpp"
+#include "plugins/generate/pack_fed.hpp"
 
 namespace stripunpack {
 namespace {

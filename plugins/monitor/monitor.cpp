@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "plugins/monitor/count.hpp"
-#include "plugins/monitor/read_out.hpp"
 
 namespace stripunpack::monitor {
 namespace {

@@ -67,4 +67,7 @@ class Monitor {
   MonitorResult result_;
 };
 
+/// Adds `counters` to the tables of `result`. They must be in host memory, and cover `events`, all of one run.
+void read_out(CountersView counters, const CablingView& cabling, const Occurrences& events, MonitorResult& result);
+
 }  // namespace stripunpack::monitor

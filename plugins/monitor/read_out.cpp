@@ -1,4 +1,4 @@
-#include "plugins/monitor/read_out.hpp"
+#include "plugins/monitor/monitor.hpp"
 
 namespace stripunpack::monitor {
 namespace {

@@ -11,7 +11,7 @@
 
 #include <future>
 
-#include "dataformats/reason_list.hpp"
+#include "dataformats/reason.hpp"
 #include "pipeline/yaml.hpp"
 #include "python/binding/arrays.hpp"
 #include "python/binding/gil.hpp"
@@ -160,10 +160,7 @@ void bind_pipelines(nb::module_& module) {
       .def_static("parse", parse_config)
       .def("assign", apply_assignment)
       .def("to_yaml", to_yaml)
-      .def("replay", [](Config& self, const std::vector<Path>& files) {
-        if (self.source.type != "replay") self.source = {.name = self.source.name, .type = "replay"};
-        self.source.set_list("files", {files.begin(), files.end()});
-      });
+      .def("replay", [](Config& self, const std::vector<Path>& files) { self.replay({files.begin(), files.end()}); });
 
   nb::class_<PipelineRun>(module, "Running")
       .def(

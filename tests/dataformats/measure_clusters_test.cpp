@@ -1,7 +1,6 @@
-#include "dataformats/measure_clusters.hpp"
-
 #include <hwy/targets.h>
 
+#include "dataformats/clusters.hpp"
 #include "plugins/generate/random.hpp"
 #include "tests/helpers/backends.hpp"
 

@@ -5,8 +5,7 @@
 
 #include <list>
 
-#include "io/conditions/text_conditions.hpp"
-#include "io/conditions/toy_conditions.hpp"
+#include "io/conditions/formats.hpp"
 #include "io/import/import.hpp"
 #include "support/errors.hpp"
 #include "tests/fuzz/targets.hpp"

@@ -4,7 +4,6 @@
 #include "plugins/cluster/clustering.hpp"
 #include "plugins/cluster/hybrid.hpp"
 #include "plugins/cluster/reference/module_clusters.hpp"
-#include "plugins/cluster/reference/shots.hpp"
 #include "plugins/suppress/reference/suppress_channel.hpp"
 #include "plugins/unpack/reference/unpack.hpp"
 

@@ -40,4 +40,7 @@ struct Cluster {
 void cluster_module(std::span<const Digi> digis, const Sensor& sensor, const ClusterConfig& config,
                     std::vector<Cluster>& clusters);
 
+/// Takes the baseline off each APV of a module that has more than 64 digis.
+std::vector<Digi> without_shots(std::span<const Digi> digis);
+
 }  // namespace stripunpack::reference

@@ -1,7 +1,7 @@
-#include "plugins/cluster/reference/shots.hpp"
-
 #include <algorithm>
 #include <functional>
+
+#include "plugins/cluster/reference/module_clusters.hpp"
 
 namespace stripunpack::reference {
 namespace {

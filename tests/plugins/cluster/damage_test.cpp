@@ -1,13 +1,12 @@
 // The fast back ends against the reference, on FED buffers that are all damaged, through to the clusters of both
 // chains. STRIPUNPACK_DAMAGED_FEDS makes the test longer.
 
-#include "plugins/generate/damage.hpp"
-
 #include <atomic>
 #include <cstdlib>
 #include <iostream>
 #include <thread>
 
+#include "plugins/generate/pack_fed.hpp"
 #include "plugins/generate/simulator.hpp"
 #include "tests/helpers/events.hpp"
 #include "tests/helpers/random_inputs.hpp"

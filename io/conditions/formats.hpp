@@ -6,6 +6,8 @@
 
 #include "dataformats/conditions_tables.hpp"
 #include "io/conditions/number_table.hpp"
+#include "support/input_file.hpp"
+#include "support/output_file.hpp"
 
 namespace stripunpack {
 
@@ -19,5 +21,13 @@ void read_channel_table(NumberTable& table, const std::string& quantity,
 
 /// Lays such a table over the pedestals in `tables`. Channels without cabling are passed over.
 void read_pedestal_table(const std::string& path, ConditionsTables& tables);
+
+/// Our own conditions file. docs/conditions.md gives its layout.
+ConditionsTables read_hdf5_conditions(const std::string& path);
+/// Writes the file, and commits it.
+void write_hdf5_conditions(const ConditionsTables& tables, PendingFile& output);
+
+/// Reads the layout of strip-cluster-toy's `stripcond.bin`, which has no pedestals.
+ConditionsTables read_toy_conditions(const InputFile& file);
 
 }  // namespace stripunpack
