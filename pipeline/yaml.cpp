@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <set>
+#include <sstream>
 
 #include "support/errors.hpp"
 #include "support/input_file.hpp"
@@ -27,7 +28,8 @@ class ConfigReader {
       if (documents.size() > 1) fail(documents[1], "a second YAML document begins; a file holds one pipeline");
       return documents.empty() ? YAML::Node() : documents[0];
     } catch (const YAML::Exception& error) {
-      throw ConfigError(fmt::format("{}: not valid YAML: {}", place(error.mark), error.msg));
+      const char* hint = text.find("\n\t") == std::string::npos ? "" : "; indent with spaces, not with tabs";
+      throw ConfigError(fmt::format("{}: not valid YAML: {}{}", place(error.mark), error.msg, hint));
     }
   }
 
@@ -118,6 +120,20 @@ class ConfigReader {
   bool has_lines_;
 };
 
+/// Text that was copied from a web page has them in place of spaces. Within a word, a quote or a comment they may stay.
+void refuse_no_break_spaces(const std::string& text, const std::string& path) {
+  std::istringstream lines(text);
+  std::string line;
+  for (std::size_t number = 1; std::getline(lines, line); ++number) {
+    const std::string plain = ' ' + line.substr(0, line.find_first_of("#\"'\r")) + ' ';
+    for (const char* found : {" \u00A0", ":\u00A0", ",\u00A0", " -\u00A0", "\u00A0 "}) {
+      if (plain.find(found) != std::string::npos)
+        throw ConfigError(
+            fmt::format("{}:{}: a no-break space (U+00A0) stands where a plain space belongs", path, number));
+    }
+  }
+}
+
 void emit(YAML::Emitter& out, const Section& section, bool with_name) {
   out << YAML::BeginMap;
   if (with_name) out << YAML::Key << "name" << section.name;
@@ -152,6 +168,8 @@ Config read_config(const std::string& path) {
   const bool is_utf16 = text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF");
   if (text.find('\0') != std::string::npos && !is_utf16)
     throw ConfigError(path + ": this is not text; the pipeline, a YAML file, comes before the files of events");
+  if (!is_utf16 && text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
+  refuse_no_break_spaces(text, path);
   Config config = parse_config(text, path);
   config.file = path;
   return config;
