@@ -77,7 +77,7 @@ class ClusterModule final : public ReadingModule {
       batch.put(clusters_, std::move(clustered.clusters));
       put(batch, std::move(clustered));
     };
-    return {acquire, [clusterizer, log_faults = watch(clusterizer->faults())](Batch& batch) {
+    return {acquire, [clusterizer, log_faults = watch({clusterizer, &clusterizer->faults()})](Batch& batch) {
               log_faults(batch);
               clusterizer->check(batch.calibrated());
             }};

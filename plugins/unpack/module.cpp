@@ -33,7 +33,7 @@ class UnpackModule final : public ReadingModule {
       batch.put(digis_, std::move(unpacked.digis));
       put(batch, std::move(unpacked));
     };
-    return {acquire, watch(unpacker->faults())};
+    return {acquire, watch({unpacker, &unpacker->faults()})};
   }
 
  private:

@@ -26,10 +26,10 @@ void ReadingModule::put(Batch& batch, Located located) const {
   if (located.medians) batch.put(medians_, std::move(*located.medians));
 }
 
-std::function<void(Batch&)> ReadingModule::watch(FaultTally& tally) {
-  tallies_.push_back(&tally);
-  return [this, &tally](const Batch& batch) {
-    for (const auto [reason, event, input] : tally.take_new_examples()) {
+std::function<void(Batch&)> ReadingModule::watch(const std::shared_ptr<FaultTally>& tally) {
+  tallies_.push_back(tally);
+  return [this, tally](const Batch& batch) {
+    for (const auto [reason, event, input] : tally->take_new_examples()) {
       const std::uint64_t bit = std::uint64_t{1} << static_cast<unsigned>(reason);
       if (job_->is_embedded || (logged_.fetch_or(bit) & bit) != 0) continue;
       log::warn(fmt::format(
@@ -51,7 +51,7 @@ void ReadingModule::write(Batch& batch) {
 void ReadingModule::finish(Report& report) {
   if (uncabled_ != 0) report.add("channels with hits not cabled", uncabled_);
   FaultCounts counts{};
-  for (const FaultTally* tally : tallies_) std::ranges::transform(counts, tally->totals(), counts.begin(), std::plus());
+  for (const auto& tally : tallies_) std::ranges::transform(counts, tally->totals(), counts.begin(), std::plus());
   for (std::uint32_t i = 0; i < reason_count; ++i) {
     const auto reason = static_cast<Reason>(i);
     if (counts[i] != 0)

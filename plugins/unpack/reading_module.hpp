@@ -25,8 +25,8 @@ class ReadingModule : public Module {
   void start_reading(Job& job, const UnpackConfig& config, bool follows_cabling = true);
   RawEvent& raw(Batch& batch) const { return batch.get(raw_); }
   void put(Batch& batch, Located located) const;
-  /// Returns an instance's `produce`. The tally must live until `finish`.
-  std::function<void(Batch&)> watch(FaultTally& tally);
+  /// Returns an instance's `produce`. The tally is kept for `finish`, which comes after the instances have gone.
+  std::function<void(Batch&)> watch(const std::shared_ptr<FaultTally>& tally);
 
   std::string input_ = "source";
   std::optional<Backend> asked_backend_;
@@ -41,7 +41,7 @@ class ReadingModule : public Module {
   Token<ChannelLocs> locs_;
   Token<Status> status_;
   Token<Medians> medians_;
-  std::vector<const FaultTally*> tallies_;
+  std::vector<std::shared_ptr<const FaultTally>> tallies_;
   std::atomic<std::uint64_t> logged_ = 0;  ///< a bit for each reason
 };
 

@@ -79,7 +79,9 @@ def test_a_persistent_fault_is_logged_once_and_counted_exactly(stripunpack, tmp_
     (tmp_path / "in.bin").write_bytes(event * 10_000)
     (tmp_path / "cabling.txt").write_text("77 0 1000 0")
     flags = ["--conditions", "cabling.txt", "--backend", backend, "--summary", "s.json"]
-    done = stripunpack("dump", "bad-modules", "in.bin", *flags)
+    # The counts are added up when the streams have gone, so freed memory is overwritten here.
+    spoiling = os.environ | {"GLIBC_TUNABLES": "glibc.malloc.tcache_count=0:glibc.malloc.perturb=165"}
+    done = stripunpack("dump", "bad-modules", "in.bin", *flags, env=spoiling)
     assert done.stdout.splitlines() == [f"{event} 1000 0 too_short" for event in range(10_000)]
     assert done.stderr.count("FED 77: too_short") == 1
     assert len(done.stderr.splitlines()) < 10
