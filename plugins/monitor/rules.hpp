@@ -154,7 +154,7 @@ STRIPUNPACK_HD void count_cluster(const MonitoredViews& seen, std::uint32_t modu
   STRIPUNPACK_NO_UNROLL
   for (std::uint32_t i = amplitudes.begin; i < amplitudes.end; ++i, ++strip) {
     const std::uint32_t amplitude = seen.clusters.amplitudes[i];
-    if (amplitude == 0) continue;
+    if (amplitude == 0 || strip >= rows.end * strips_per_channel) continue;  // a plugin's cluster may reach past them
     const float noise = seen.strips[strip].noise() * seen.weights[strip / strips_per_apv];
     variance += noise * noise;
     charge += amplitude;
