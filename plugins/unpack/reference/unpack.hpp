@@ -10,7 +10,7 @@
 /// Plain serial code that the other back ends are compared with. It shares constants with them, and no logic.
 namespace stripunpack::reference {
 
-Unpacked unpack(RawEvent& raw, const std::shared_ptr<const Cabling>& cabling, const UnpackConfig& config,
+Unpacked unpack(RawEvent& event_bytes, const std::shared_ptr<const Cabling>& cabling, const UnpackConfig& config,
                 FaultTally& faults, const Stream& stream);
 
 }  // namespace stripunpack::reference
