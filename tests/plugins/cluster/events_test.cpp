@@ -85,7 +85,10 @@ TEST_P(Clustering, TheOrderOfTheFedsInAnEventDoesNotMatter) {
   for (int round = 0; round < 10; ++round) {
     random.shuffle(event);
     RawEvent shuffled = raw_of({event});
-    expect_same(unpack(shuffled, {}, conditions.cabling()), digis);
+    // Only the places of the channels differ, as they count the event's bytes.
+    const Unpacked unpacked = unpack(shuffled, {}, conditions.cabling());
+    expect_same(unpacked.digis, digis.digis);
+    expect_same(unpacked.status, digis.status);
     expect_same(fetched(clusterizer(shuffled, conditions).clusters), clusters);
   }
 }
