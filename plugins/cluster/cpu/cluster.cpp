@@ -1,45 +1,60 @@
+#include <cstring>
 #include <memory>
 
 #include "plugins/cluster/bounds.hpp"
 #include "plugins/cluster/clustering.hpp"
-#include "plugins/cluster/cpu/select_live.hpp"
+#include "plugins/cluster/cpu/candidates.hpp"
 #include "plugins/cluster/hybrid.hpp"
 
 namespace stripunpack::cpu {
 namespace {
+
+/// Few candidates come here, and inlining it would take the registers of the loop over the others.
+[[gnu::noinline]] ClusterSpan judge_and_write(const TileRules& rules, LiveTile& live, Range candidate,
+                                              std::uint8_t* amplitudes) {
+  const ClusterSpan span = rules.judge({live.digis.data(), live.variances.data()}, candidate);
+  if (span.width != 0) write_amplitudes<true>(live.digis.data(), candidate, span, amplitudes);
+  return span;
+}
 
 /// Turns tile after tile into clusters, and appends them to the columns.
 class Appender {
  public:
   Appender(const ClustersView& columns, const CablingView& cabling) : columns_(columns), cabling_(cabling) {}
 
-  void append(const Tile& tile, const TileRules& rules, LiveRuns& runs) {
-    const LiveDigis live{runs.digis.data(), runs.variances.data()};
+  /// The amplitudes of a narrow cluster are copied in one move of this size, which may reach past them.
+  static constexpr std::uint32_t narrow = 16;
+
+  void append(const Tile& tile, const TileRules& rules, LiveTile& live, Sifted sifted, NoiseAhead ahead) {
     // Local copies, which the compiler can keep in registers across the stores of single bytes.
     ClustersView columns = columns_;
     auto [clusters, amplitudes] = used_;
+    const std::uint8_t* pairs = &cabling_.pair[tile.first_row];
+    const ClusterConfig& config = rules.config();
+    // The rules have nothing to add to the sieve for a candidate without gaps up to this width.
+    const std::uint32_t settled_width =
+        config.charge_cut > 0 || config.max_adjacent_bad > 0 ? 0 : std::min(config.max_size, narrow);
     // Noted for each cluster, so the last of a row stays. That saves a branch at each new module.
     std::array<std::uint32_t, Tile::max_rows> row_ends{};
-    for (std::uint32_t run = 0; run < runs.runs;) {
-      Range candidate{runs.starts[run], runs.starts[run + 1]};
-      while (++run < runs.runs &&
-             rules.is_bridged(live.digis[candidate.end - 1].key(), live.digis[candidate.end].key())) {
-        candidate.end = runs.starts[run + 1];
+    for (const Candidate candidate : sifted.candidates) {
+      ahead.fetch(1);
+      const Range digis = candidate.digis();
+      const std::uint32_t first_key = live.digis[digis.begin].key();
+      ClusterSpan span{first_key, live.digis[digis.end - 1].key() - first_key + 1};
+      if (!candidate.is_close_call() && span.width == digis.size() && span.width <= settled_width) [[likely]] {
+        std::memcpy(&columns.amplitudes[amplitudes], sifted.amplitudes + digis.begin, narrow);
+      } else {
+        span = judge_and_write(rules, live, digis, &columns.amplitudes[amplitudes]);
+        if (span.width == 0) continue;
       }
-      const ClusterSpan span = rules.judge(live, candidate);
-      if (span.width == 0) continue;
       const std::uint32_t row = span.first_key / strips_per_channel;
-      columns.first_strip[clusters] =
-          cabling_.first_strip(tile.first_row + row) + (span.first_key % strips_per_channel);
+      columns.first_strip[clusters] = (pairs[row] * strips_per_channel) + (span.first_key % strips_per_channel);
       columns.amplitude_offsets[clusters] = amplitudes;
-      write_amplitudes<true>(live.digis, candidate, span, &columns.amplitudes[amplitudes]);
       amplitudes += span.width;
       row_ends[row] = ++clusters;
     }
-    for (std::uint32_t row = 0, before = used_.clusters; row < tile.rows; before = std::max(before, row_ends[row++])) {
-      columns.module_offsets[modules_] = before;
-      modules_ += tile.module_starts >> row & 1U;
-    }
+    ahead.fetch(ahead.keys.size());
+    close_modules(tile, row_ends);
     used_ = {clusters, amplitudes};
   }
 
@@ -56,10 +71,31 @@ class Appender {
     std::uint32_t amplitudes = 0;
   };
 
+  /// `row_ends` has the end of each row's clusters, or 0 if it has none.
+  void close_modules(const Tile& tile, const std::array<std::uint32_t, Tile::max_rows>& row_ends) {
+    std::uint32_t* offset = &columns_.module_offsets[modules_];
+    std::uint32_t before = used_.clusters;
+    std::uint32_t starts = tile.module_starts;
+    for (const std::uint32_t row_end : std::span(row_ends).first(tile.rows)) {
+      *offset = before;
+      offset += starts & 1U;
+      starts >>= 1U;
+      before = std::max(before, row_end);
+    }
+    modules_ = offset - columns_.module_offsets.data();
+  }
+
   ClustersView columns_;
   CablingView cabling_;
   Used used_;
   std::uint32_t modules_ = 0;
+};
+
+struct Workspace {
+  TileDigis digis;
+  ForDigis<std::int32_t> noise_lines;
+  LiveTile live;
+  Sieve sieve;
 };
 
 /// `read(digis, event, tile)` fills in the digis of a tile.
@@ -70,23 +106,32 @@ Clusters cluster_tiles(std::uint32_t events, std::uint32_t digi_count, const Con
   const CablingView& cabling = conditions.cabling()->host();
   const HostCalibrations& calibrations = conditions.host();
   ClustersView::Shape room = bounded_shape(events, ClusterBounds<std::uint64_t>::of_digis, digi_count, cabling, config);
-  room.amplitudes += 3;  // `write_amplitudes` writes ahead
+  room.amplitudes += Appender::narrow;
   HostBlock<ClustersView> block(room, state.stream);
   Appender appender(block.view(), cabling);
-  const auto digis = std::make_unique<TileDigis>();
-  const auto live = std::make_unique<LiveRuns>();
+  const auto work = std::make_unique_for_overwrite<Workspace>();
+  const auto prepare = [&](std::uint32_t event, const Tile& tile) {
+    TileDigis& digis = work->digis;
+    read(digis, event, tile);
+    digis.suppress(tile, conditions, config.suppression);
+    if (config.stops_at_hybrid) {
+      if (const auto row = digis.find_hybrid_row()) hybrid::refuse(cabling, tile.first_row + *row);
+    }
+    if (removes_shots) digis.remove_shots();
+    if (config.saturate) digis.saturate();
+    return NoiseAhead{&calibrations.strips[std::size_t{tile.first_row} * strips_per_channel],
+                      list_noise_lines(digis, work->noise_lines)};
+  };
   for (std::uint32_t event = 0; event < events; ++event) {
-    for (const Tile& tile : cabling.tiles) {
-      read(*digis, event, tile);
-      digis->suppress(tile, conditions, config.suppression);
-      if (config.stops_at_hybrid) {
-        if (const auto row = digis->find_hybrid_row()) hybrid::refuse(cabling, tile.first_row + *row);
-      }
-      if (removes_shots) digis->remove_shots();
-      if (config.saturate) digis->saturate();
+    prepare(event, cabling.tiles[0]);
+    for (std::uint32_t i = 0; i < cabling.shape.tiles; ++i) {
+      const Tile& tile = cabling.tiles[i];
       const TileRules rules(config, tile, calibrations.strips.data(), cabling.detid.data());
-      select_live(*digis, rules, &calibrations.weights[std::size_t{tile.first_row} * apvs_per_channel], *live);
-      appender.append(tile, rules, *live);
+      const float* weights = &calibrations.weights[std::size_t{tile.first_row} * apvs_per_channel];
+      select_live(work->digis, rules, weights, work->live);
+      NoiseAhead ahead = i + 1 < cabling.shape.tiles ? prepare(event, cabling.tiles[i + 1]) : NoiseAhead{};
+      ahead.fetch(ahead.keys.size() / 2);
+      appender.append(tile, rules, work->live, sift_candidates(work->live, rules, work->sieve), ahead);
     }
   }
   block.shrink(appender.close());
@@ -96,13 +141,14 @@ Clusters cluster_tiles(std::uint32_t events, std::uint32_t digi_count, const Con
 }  // namespace
 
 Clustered cluster_raw(RawEvent& raw, const Conditions& conditions, ClusterState& state) {
-  Located located = locate(raw.host(), conditions.cabling(), state.config.reading, state.stream);
+  StagedDigis staged(raw.host(), state.stream);
+  Located located = locate(raw.host(), conditions.cabling(), state.config.reading, staged, state.stream);
   state.faults.add(located.status.host());
   const ChannelLocsView locs = located.locs.host();
-  return {std::move(located), cluster_tiles(locs.shape.events, locs.digi_offsets[locs.places.size()], conditions, state,
-                                            false, [&](TileDigis& to, std::uint32_t event, const Tile& tile) {
-                                              to.decode(raw.host(), locs, event, tile);
-                                            })};
+  const DigiSource source{raw.host(), locs, staged};
+  return {std::move(located),
+          cluster_tiles(locs.shape.events, locs.digi_offsets[locs.places.size()], conditions, state, false,
+                        [&](TileDigis& to, std::uint32_t event, const Tile& tile) { to.decode(source, event, tile); })};
 }
 
 Clusters cluster_digis(Digis& digis, const Conditions& conditions, ClusterState& state) {

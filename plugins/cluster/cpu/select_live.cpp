@@ -13,7 +13,7 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-constexpr hn::CappedTag<std::int32_t, decode_slack> ints;
+constexpr hn::CappedTag<std::int32_t, 16> ints;
 constexpr hn::RebindToFloat<decltype(ints)> floats;
 using Ints = hn::Vec<decltype(ints)>;
 using Floats = hn::Vec<decltype(floats)>;
@@ -34,56 +34,51 @@ HWY_INLINE Ints amplitude_of(Ints adc, Floats signal, Floats weight) {
   return hn::IfThenElse(hn::Gt(adc, hn::Set(ints, 253)), adc, cut);
 }
 
-/// Marks a word whose digi is live, in a bit that `LiveDigi` leaves free.
-constexpr int live_shift = 17;
+std::span<const std::int32_t> list_noise_lines(const TileDigis& digis, ForDigis<std::int32_t>& room) {
+  const Ints line_bits = hn::Set(ints, -NoiseAhead::strips_per_line);
+  std::size_t listed = std::min(digis.count, 1U);
+  room[0] = digis.keys[0];
+  for (std::size_t i = 1, count = digis.count; i < count; i += hn::Lanes(ints)) {
+    const Ints line = hn::And(load(&digis.keys[i]), line_bits);
+    const auto is_new = hn::And(hn::Gt(line, load(&digis.keys[i - 1])), hn::FirstN(ints, count - i));
+    hn::StoreU(hn::Compress(line, is_new), ints, &room[listed]);
+    listed += hn::CountTrue(ints, is_new);
+  }
+  return std::span(room).first(listed);
+}
 
-void judge_digis(const TileDigis& digis, const TileRules& rules, const float* weights, LiveRuns& live) {
+void select_live(const TileDigis& digis, const TileRules& rules, const float* weights, LiveTile& live) {
   const ClusterConfig config = rules.config();
   auto* words = reinterpret_cast<std::int32_t*>(live.digis.data());
-  for (std::uint32_t i = 0; i < digis.count; i += hn::Lanes(ints)) {
+  const StripNoise* strips = rules.strips();
+  const std::size_t count = digis.count;
+  std::size_t kept = 0;
+  // Gathers gain little on some processors, and lose much on others.
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::size_t key = digis.keys[i];
+    live.noises[i] = strips[key].signed_noise;
+    live.weights[i] = weights[key / strips_per_apv];
+  }
+  for (std::size_t i = 0; i < count; i += hn::Lanes(ints)) {
     const Ints key = load(&digis.keys[i]);
     const Ints adc = hn::And(load(&digis.adcs[i]), hn::Set(ints, 0xFF));
     const Floats signal = hn::ConvertTo(floats, adc);
     // Where the sign bit flags a bad strip, nothing else that comes of the noise is used.
-    const Floats noise = hn::GatherIndex(floats, &rules.strips()->signed_noise, key);
-    const Floats weight = hn::GatherIndex(floats, weights, hn::ShiftRight<7>(key));
-    const auto is_live =
-        hn::AndNot(hn::Lt(hn::BitCast(ints, noise), hn::Zero(ints)), reaches(signal, noise, config.channel_threshold));
+    const Floats noise = hn::LoadU(floats, &live.noises[i]);
+    const Floats weight = hn::LoadU(floats, &live.weights[i]);
+    const auto is_good = hn::AndNot(hn::Lt(hn::BitCast(ints, noise), hn::Zero(ints)), hn::FirstN(ints, count - i));
+    const auto is_live = hn::And(is_good, reaches(signal, noise, config.channel_threshold));
 
     const Ints flags =
-        hn::Or(hn::IfThenElseZero(is_live, hn::Set(ints, 1 << live_shift)),
-               hn::IfThenElseZero(reaches(signal, noise, config.seed_threshold), hn::Set(ints, LiveDigi::seed_flag)));
+        hn::IfThenElseZero(reaches(signal, noise, config.seed_threshold), hn::Set(ints, LiveDigi::seed_flag));
     const Ints values = hn::Or(hn::ShiftLeft<LiveDigi::amplitude_shift>(amplitude_of(adc, signal, weight)), adc);
-    hn::StoreU(hn::Or(hn::Or(hn::ShiftLeft<LiveDigi::key_shift>(key), flags), values), ints, words + i);
-    hn::StoreU(hn::Mul(noise, noise), floats, &live.variances[i]);
+    const Ints word = hn::Or3(hn::ShiftLeft<LiveDigi::key_shift>(key), flags, values);
+    hn::StoreU(hn::Compress(word, is_live), ints, words + kept);
+    hn::StoreU(hn::Compress(hn::Mul(noise, noise), hn::RebindMask(floats, is_live)), floats, &live.variances[kept]);
+    kept += hn::CountTrue(ints, is_live);
   }
-}
-
-/// Drops the digis that are not live and notes the runs, without a branch.
-void close_gaps(std::uint32_t count, LiveRuns& live) {
-  std::size_t kept = 0;
-  std::size_t runs = 0;
-  std::uint32_t follower = ~0U;  // the key that would continue the run
-  for (std::uint32_t i = 0; i < count; ++i) {
-    const LiveDigi digi = live.digis[i];
-    const std::uint32_t is_live = digi.word >> live_shift & 1U;
-    live.digis[kept] = digi;
-    live.variances[kept] = live.variances[i];
-    live.starts[runs] = kept;
-    runs += is_live & static_cast<std::uint32_t>(digi.key() != follower);
-    kept += is_live;
-    // After a digi that is not live, or the last strip of a channel, this is no key that can still come.
-    follower = (digi.key() & ~0xFFU) | ((digi.key() + is_live) & 0xFFU);
-  }
-  live.starts[runs] = kept;
-  live.runs = runs;
-}
-
-void select_live(TileDigis& digis, const TileRules& rules, const float* weights, LiveRuns& live) {
-  std::fill_n(&digis.keys[digis.count], decode_slack, 0);  // the spare lanes gather too
-  for (std::uint32_t i = 0; i < digis.count; i += 2) __builtin_prefetch(&rules.strips()[digis.keys[i]]);
-  judge_digis(digis, rules, weights, live);
-  close_gaps(digis.count, live);
+  live.count = kept;
 }
 
 }  // namespace
@@ -93,9 +88,14 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace stripunpack::cpu {
 
+HWY_EXPORT(list_noise_lines);
 HWY_EXPORT(select_live);
 
-void select_live(TileDigis& digis, const TileRules& rules, const float* weights, LiveRuns& live) {
+std::span<const std::int32_t> list_noise_lines(const TileDigis& digis, ForDigis<std::int32_t>& room) {
+  return HWY_DYNAMIC_DISPATCH(list_noise_lines)(digis, room);
+}
+
+void select_live(const TileDigis& digis, const TileRules& rules, const float* weights, LiveTile& live) {
   HWY_DYNAMIC_DISPATCH(select_live)(digis, rules, weights, live);
 }
 

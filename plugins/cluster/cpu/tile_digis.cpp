@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <numeric>
 
 #include "plugins/cluster/hybrid.hpp"
 #include "plugins/suppress/cpu/suppress_channel.hpp"
@@ -9,10 +10,10 @@
 namespace stripunpack::cpu {
 namespace {
 
-constexpr auto first_keys = [] {
-  std::array<std::uint16_t, Tile::max_rows> keys{};
-  for (std::uint32_t row = 0; row < keys.size(); ++row) keys[row] = row * strips_per_channel;
-  return keys;
+constexpr auto rows_of_tile = [] {
+  std::array<std::uint8_t, Tile::max_rows> rows{};
+  std::iota(rows.begin(), rows.end(), 0);
+  return rows;
 }();
 
 Shot measure_shot(std::span<const std::uint16_t> adcs) {
@@ -32,13 +33,15 @@ void TileDigis::note_row(std::uint32_t row, ChannelKind kind, fed::Packing packi
   wide = {wide.all | own.all, wide.ten_bit | own.ten_bit};
 }
 
-void TileDigis::decode(const RawEventView& raw, const ChannelLocsView& locs, std::uint32_t event, const Tile& tile) {
+void TileDigis::decode(const DigiSource& source, std::uint32_t event, const Tile& tile) {
+  const ChannelLocsView& locs = source.locs;
   const std::uint32_t first = (event * locs.shape.rows) + tile.first_row;
   const std::span places(&locs.places[first], tile.rows);
   count = locs.digi_offsets[first + tile.rows] - locs.digi_offsets[first];
   wide = {};
   for (std::uint32_t row = 0; row < tile.rows; ++row) note_row(row, places[row].kind(), places[row].packing());
-  decode_channels(raw, places, first_keys.data(), keys.data(), adcs.data());
+  const Range rows{tile.first_row, std::uint32_t{tile.first_row} + tile.rows};
+  decode_channels(source, event, rows, rows_of_tile.data(), keys.data(), adcs.data());
 }
 
 void TileDigis::copy(const DigisView& digis, std::uint32_t event, const Tile& tile) {
@@ -48,7 +51,7 @@ void TileDigis::copy(const DigisView& digis, std::uint32_t event, const Tile& ti
     note_row(row, digis.kind_of(event, tile.first_row + row), digis.packing_of(event, tile.first_row + row));
     const Range range = digis.of_row(event, tile.first_row + row);
     for (std::uint32_t i = range.begin; i < range.end; ++i, ++count) {
-      keys[count] = first_keys[row] + (digis.strip[i] % strips_per_channel);
+      keys[count] = (row * strips_per_channel) + (digis.strip[i] % strips_per_channel);
       adcs[count] = digis.adc[i];
     }
   }
@@ -66,7 +69,7 @@ void TileDigis::suppress(const Tile& tile, const Conditions& conditions, const S
     }
     const KeptStrips kept = suppress_channel({tile.first_row + row, kinds[row], &adcs[from]}, conditions, config);
     for (std::uint32_t i = 0; i < kept.count; ++i, ++to) {
-      keys[to] = first_keys[row] + kept.strip[i];
+      keys[to] = (row * strips_per_channel) + kept.strip[i];
       adcs[to] = kept.adc[i];
     }
     from += strips_per_channel;

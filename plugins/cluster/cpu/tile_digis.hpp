@@ -16,7 +16,7 @@ namespace stripunpack::cpu {
 /// The digis of one tile of one event, by key. They stay in the cache from decoding to clustering.
 struct TileDigis {
   /// Vector loads and stores may reach past the last digi.
-  static constexpr std::uint32_t capacity = (Tile::max_rows * strips_per_channel) + (2 * decode_slack);
+  static constexpr std::uint32_t capacity = (Tile::max_rows * strips_per_channel) + (2 * StagedDigis::slack);
 
   std::uint32_t count = 0;
   std::array<std::uint16_t, capacity> keys{};
@@ -24,7 +24,7 @@ struct TileDigis {
   std::array<ChannelKind, Tile::max_rows> kinds{};
   WideRows wide;
 
-  void decode(const RawEventView& raw, const ChannelLocsView& locs, std::uint32_t event, const Tile& tile);
+  void decode(const DigiSource& source, std::uint32_t event, const Tile& tile);
   void copy(const DigisView& digis, std::uint32_t event, const Tile& tile);
 
   /// Replaces the values of raw rows by what zero suppression keeps.

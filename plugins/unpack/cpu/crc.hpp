@@ -4,6 +4,7 @@
 
 namespace stripunpack::cpu {
 
-bool crc_matches(const FedBuffer& fed);
+/// `bytes` are those that `fed` was made of.
+bool crc_matches(const FedBuffer& fed, const std::uint8_t* bytes);
 
 }  // namespace stripunpack::cpu

@@ -8,13 +8,20 @@
 
 namespace stripunpack::cpu {
 
-/// Decoding stores whole vectors, and may write this many elements past the last digi.
-inline constexpr std::uint32_t decode_slack = 16;
+/// What the digis of located channels are taken from.
+struct DigiSource {
+  RawEventView raw;
+  ChannelLocsView locs;
+  const StagedDigis& staged;
+};
 
-/// Decodes up to `Tile::max_rows` channels, one after another, to `strips` and `adcs`. The strips of channel `i` are
-/// counted from `first_strips[i]`.
-void decode_channels(const RawEventView& raw, std::span<const ChannelPlace> places, const std::uint16_t* first_strips,
+/// Decodes some `rows` of an event, one after another, to `strips` and `adcs`, which need `StagedDigis::slack`. The
+/// strips of the `i`-th of them are counted from 256 times `pairs[i]`.
+void decode_channels(const DigiSource& source, std::uint32_t event, Range rows, const std::uint8_t* pairs,
                      std::uint16_t* strips, std::uint16_t* adcs);
+
+/// Writes the kind and the packing of each place, a vector at a time.
+void describe_channels(std::span<const ChannelPlace> places, ChannelKind* kinds, fed::Packing* packings);
 
 /// The name of the instruction set that is in use.
 const char* instruction_set();

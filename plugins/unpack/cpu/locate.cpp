@@ -13,7 +13,7 @@ namespace {
 class Locator {
  public:
   Locator(const RawEventView& raw, const CablingView& cabling, const UnpackConfig& config, const ChannelLocsView& locs,
-          const Findings<Place::host>& findings, const Stream& stream)
+          const Findings<Place::host>& findings, StagedDigis& staged, const Stream& stream)
       : raw_(raw),
         cabling_(cabling),
         policy_(config, cabling),
@@ -21,6 +21,7 @@ class Locator {
         locs_(locs),
         status_(findings.status()),
         medians_(findings.medians()),
+        staged_(staged),
         by_input_(make_host_unique<ChannelPlace[]>(input_count, stream)) {}
 
   void run() {
@@ -48,10 +49,13 @@ class Locator {
     }
   }
 
-  void prefetch(Fragment fragment) const {
-    constexpr std::uint32_t cache_line = 64;
-    const std::uint32_t bytes = fragment.is_present() ? std::min(fragment.size, 32 * cache_line) : 0;
-    for (std::uint32_t i = 0; i < bytes; i += cache_line) __builtin_prefetch(&raw_.bytes[fragment.offset + i]);
+  /// The buffer that will be read after that of a FED; any if there is none.
+  const std::uint8_t* next_buffer(std::uint32_t event, std::uint32_t fed_index) const {
+    while (++fed_index < fed_count) {
+      const Fragment fragment = raw_.fragment(event, first_fed_id + fed_index);
+      if (fragment.is_present() && cabling_.fed_is_cabled[fed_index]) return raw_.buffer(fragment).data();
+    }
+    return raw_.bytes.data();
   }
 
   Reason locate_fed(std::uint32_t event, std::uint32_t fed_index) {
@@ -64,43 +68,26 @@ class Locator {
 
   /// Writes the places of all channels that have a row, unless the FED is dropped.
   Reason check_fed(Fragment fragment, std::uint32_t event, std::uint32_t fed_index) {
-    if (fed_index + 1 < fed_count) prefetch(raw_.fragment(event, first_fed_id + fed_index + 1));
-    FedBuffer buffer(raw_.buffer(fragment).data(), fragment.size);
+    const std::uint8_t* bytes = raw_.buffer(fragment).data();
+    FedBuffer buffer(bytes, fragment.size);
     if (const Reason fault = buffer.open(); fault != Reason::ok) return fault;
-    // The CRC goes first although it counts last, because it draws the buffer into the cache at full speed.
-    const bool crc_is_good = !policy_.config.checks_crc() || crc_matches(buffer);
-    std::array<ChannelExtent, channels_per_fed> extents{};
+    const Payload payload(buffer);
+    std::array<ChannelExtent, channels_per_fed> extents;
     WalkedFed fed{buffer, rules_[buffer.mode()], 0, extents.data()};
     for (std::uint32_t unit = 0; unit < units_per_fed; ++unit)
       fed.present_units |= buffer.is_present(unit) ? 1U << unit : 0;
-    const Walk walk = find_channels(fed, extents.data());
+    const Walk walk = payload.find_channels(fed, extents.data());
     if (walk.fault != Reason::ok) return walk.fault;
     if (const Reason fault = check_frame(buffer, policy_.config); fault != Reason::ok) return fault;
-    if (!crc_is_good) return Reason::bad_crc;
+    if (policy_.config.checks_crc() && !crc_matches(buffer, bytes)) return Reason::bad_crc;
     if (policy_.config.makes_full_checks()) {
       if (const Reason fault = check_fully(fed, walk); fault != Reason::ok) return fault;
     }
     for (std::uint32_t unit = 0; unit < units_per_fed; ++unit)
       fed.flawless_units |= buffer.has_only_good_status(unit) ? 1U << unit : 0;
     fed.flawless_units &= fed.usable_units(policy_.config);
-    check_channels(fed, fragment.offset, event, fed_index * channels_per_fed);
+    check_channels(fed, payload, fragment.offset, event, fed_index * channels_per_fed);
     return fed.rule.is_unknown ? Reason::unknown_mode_as_scope : Reason::ok;
-  }
-
-  /// Each length must be loaded before the next can be found. Units that begin where the stated lengths put them do not
-  /// wait for each other, but those lengths are only a hint.
-  static Walk find_channels(const WalkedFed& fed, ChannelExtent* extents) {
-    const FedBuffer buffer = fed.buffer;
-    std::uint32_t position = buffer.payload_begin();
-    std::uint32_t mismatch = buffer.has_full_debug_header() ? 0 : 1;
-    for (std::uint32_t unit = 0; unit < units_per_fed && mismatch == 0; ++unit) {
-      if ((fed.units_in_payload() >> unit & 1U) == 0) continue;
-      const Walk walk = walk_unit(buffer, fed.rule.minimum_length, position, &extents[unit * channels_per_unit]);
-      position += round_up(buffer.stated_length(unit), fed::word_bytes);
-      mismatch = walk.end ^ position;
-    }
-    return mismatch == 0 ? Walk{Reason::ok, position}
-                         : walk_units(buffer, fed.rule.minimum_length, fed.units_in_payload(), extents);
   }
 
   static Reason check_fully(const WalkedFed& fed, const Walk& walk) {
@@ -123,14 +110,23 @@ class Locator {
     return bits;
   }
 
-  void check_channels(const WalkedFed& fed, std::uint32_t fed_offset, std::uint32_t event, std::uint32_t first_input) {
+  void check_channels(const WalkedFed& fed, const Payload& payload, std::uint32_t fed_offset, std::uint32_t event,
+                      std::uint32_t first_input) {
     const std::uint16_t* rows = &cabling_.row_of_input[first_input];
     ChannelPlace* places = &by_input_[first_input];
     const std::uint32_t first = (event * input_count) + first_input;
     ChannelSet suspected;
     for (std::uint32_t unit = 0; unit < units_per_fed; ++unit)
       suspected.add(unit * channels_per_unit, suspects(fed, unit));
-    place_plain_channels(fed, fed_offset, rows, suspected, places).for_each([&](std::uint32_t channel) {
+    const FedWork work{fed,
+                       payload,
+                       fed_offset,
+                       next_buffer(event, first_input / channels_per_fed),
+                       rows,
+                       places,
+                       staged_.starts(event) + first_input,
+                       staged_};
+    place_plain_channels(work, suspected).for_each([&](std::uint32_t channel) {
       const CheckedChannel checked = check_channel(fed, fed_offset, channel, policy_);
       places[channel] = checked.place;
       status_.channels[first + channel] = checked.reason;
@@ -148,6 +144,7 @@ class Locator {
   ChannelLocsView locs_;
   StatusView status_;
   MediansView medians_;
+  StagedDigis& staged_;
   /// Of one event. Collecting the places afterwards is faster than scattering them.
   host_ptr<ChannelPlace[]> by_input_;
 };
@@ -156,9 +153,15 @@ class Locator {
 
 Located locate(const RawEventView& raw, const std::shared_ptr<const Cabling>& cabling, const UnpackConfig& config,
                const Stream& stream) {
+  StagedDigis staged(raw, stream);
+  return locate(raw, cabling, config, staged, stream);
+}
+
+Located locate(const RawEventView& raw, const std::shared_ptr<const Cabling>& cabling, const UnpackConfig& config,
+               StagedDigis& staged, const Stream& stream) {
   HostBlock<ChannelLocsView> locs({raw.shape.events, cabling->host().shape.rows}, stream);
   Findings<Place::host> findings(raw.shape.events, config.medians, stream);
-  Locator(raw, cabling->host(), config, locs.view(), findings, stream).run();
+  Locator(raw, cabling->host(), config, locs.view(), findings, staged, stream).run();
   return std::move(findings).finish(std::move(locs), cabling);
 }
 

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "dataformats/raw_event.hpp"
+#include "plugins/unpack/cpu/staged_digis.hpp"
 #include "plugins/unpack/unpack_config.hpp"
 #include "plugins/unpack/unpacked.hpp"
 
@@ -11,5 +12,8 @@ namespace stripunpack::cpu {
 /// Finds and checks the channels, and sums up their digis. The result can also be uploaded, and decoded on the GPU.
 Located locate(const RawEventView& raw, const std::shared_ptr<const Cabling>& cabling, const UnpackConfig& config,
                const Stream& stream);
+/// The same, for a caller that goes on to decode. `staged` has been made for `raw`.
+Located locate(const RawEventView& raw, const std::shared_ptr<const Cabling>& cabling, const UnpackConfig& config,
+               StagedDigis& staged, const Stream& stream);
 
 }  // namespace stripunpack::cpu

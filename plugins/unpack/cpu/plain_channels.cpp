@@ -5,11 +5,12 @@
 // It must come after foreach_target.h.
 #include <hwy/highway.h>
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
-#include <span>
 
 #include "plugins/unpack/cpu/plain_channels.hpp"
+#include "plugins/unpack/rules/values.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace stripunpack::cpu::HWY_NAMESPACE {
@@ -19,26 +20,100 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr hn::CappedTag<std::int32_t, 16> ints;
 using Ints = hn::Vec<decltype(ints)>;
-using ChannelIntegers = std::array<std::int32_t, channels_per_fed>;
+template <class T>
+using ForChannels = std::array<T, channels_per_fed>;
 
-/// The payload in stream order, so that one load gives a group's header. It is indexed by position.
-class Payload {
- public:
-  explicit Payload(const FedBuffer& buffer) {
-    for (std::uint32_t word = 0; word < buffer.words(); ++word)
-      words_[word] = __builtin_bswap64(buffer.normal_inner(buffer.received_word(word)));
+/// The channels that have anything after their headers. Each list has room for a vector more.
+struct BusyChannels {
+  using List = std::array<std::int32_t, channels_per_fed + hn::MaxLanes(ints)>;
+
+  BusyChannels(const ChannelExtent* extents, std::int32_t header_bytes) {
+    std::size_t found = 0;
+    for (std::uint32_t i = 0; i < channels_per_fed; i += hn::Lanes(ints)) {
+      Ints position;
+      Ints length;
+      hn::LoadInterleaved2(ints, reinterpret_cast<const std::int32_t*>(extents + i), position, length);
+      const auto is_busy = hn::Gt(length, hn::Set(ints, header_bytes));
+      hn::StoreU(hn::Compress(hn::Iota(ints, i), is_busy), ints, &channels[found]);
+      hn::StoreU(hn::Compress(hn::Add(position, length), is_busy), ints, &ends[found]);
+      hn::StoreU(hn::Compress(hn::Sub(hn::Set(ints, header_bytes), length), is_busy), ints, &begins[found]);
+      found += hn::CountTrue(ints, is_busy);
+    }
+    begins[found] = ends[found] = 0;  // this ends the walk
+    count = found;
   }
 
-  /// Two bytes for each lane, in its low half.
-  Ints pairs_at(Ints positions) const {
-    return hn::GatherOffset(ints, reinterpret_cast<const std::int32_t*>(words_.data()), positions);
-  }
-
- private:
-  std::array<std::uint64_t, (fed::max_payload_bytes + 256) / fed::word_bytes> words_;
+  std::size_t count;
+  List channels;
+  List ends;    ///< positions
+  List begins;  ///< of the groups, counted from the end, so negative
+  ForChannels<const std::uint16_t*> staged_ends;
 };
 
-HWY_INLINE Ints low_byte(Ints values) { return hn::And(values, hn::Set(ints, 0xFF)); }
+/// Few groups are longer.
+constexpr std::size_t step = 16;
+constexpr std::size_t header = fed::group_header_bytes;
+
+constexpr auto strip_bytes = [] {
+  std::array<std::uint16_t, (2 * strips_per_channel) + step> all{};
+  for (std::uint32_t strip = 0; strip < strips_per_channel; ++strip) all[strip] = strip << StagedDigis::strip_shift;
+  return all;
+}();
+
+/// Stages `step` digis.
+HWY_INLINE void stage(const std::uint8_t* values, std::size_t first_strip, std::uint16_t* digis) {
+  const hn::CappedTag<std::uint16_t, step> d;
+  for (std::size_t i = 0; i < step; i += hn::Lanes(d)) {
+    const auto value = hn::PromoteTo(d, hn::LoadU(hn::Rebind<std::uint8_t, decltype(d)>(), values + i));
+    hn::StoreU(hn::Or(value, hn::LoadU(d, &strip_bytes[first_strip + i])), d, digis + i);
+  }
+}
+
+/// Stages as much of any group as lies in order and within its channel. Returns how many digis that is.
+HWY_NOINLINE std::size_t stage_unusual(const std::uint8_t* group, std::size_t bytes_left, std::size_t next_strip,
+                                       std::uint16_t* digis) {
+  if (group[0] < next_strip || bytes_left < header) return 0;
+  const std::size_t size = std::min<std::size_t>(group_size(group[1]), bytes_left - header);
+  for (std::size_t i = 0; i < size; i += step) stage(group + header + i, group[0] + i, digis + i);
+  return size;
+}
+
+/// Channel by channel, each loop over groups would end in a mispredicted branch. So there is one loop for the FED,
+/// which steps to the next channel without a branch. A group takes one store; the next overwrites what was too much.
+///
+/// Each turn waits for a group's size. That leaves time to fetch the `next_buffer` from memory.
+/// A channel that proves not to be plain is marked in `is_odd`.
+HWY_NOINLINE void stage_groups(const std::uint8_t* bytes, const std::uint8_t* next_buffer, BusyChannels& busy,
+                               std::uint16_t* digis, ForChannels<std::uint8_t>& is_odd) {
+  constexpr std::size_t cache_line = 64;
+  for (int line = 0; line < 8; ++line, next_buffer += cache_line) __builtin_prefetch(next_buffer);
+  const std::uint8_t* end = bytes + busy.ends[0];
+  std::ptrdiff_t offset = busy.begins[0];
+  std::size_t next_strip = 0;
+  for (std::size_t k = 0; offset != 0; next_buffer += cache_line / 4) {
+    __builtin_prefetch(next_buffer);
+    const std::size_t first = end[offset];
+    const std::size_t size = end[offset + 1];
+    stage(end + offset + header, first, digis);
+    std::ptrdiff_t after = offset + static_cast<std::ptrdiff_t>(header + size);
+    if (HWY_LIKELY(size - 1 < step && first >= next_strip && first + size <= strips_per_channel && after <= 0)) {
+      digis += size;
+    } else {
+      const std::size_t staged = stage_unusual(end + offset, -offset, next_strip, digis);
+      digis += staged;
+      if (size == 0 || staged != size || first + size > strips_per_channel) {
+        is_odd[busy.channels[k]] = 1;
+        after = 0;
+      }
+    }
+    busy.staged_ends[k] = digis;
+    const std::ptrdiff_t if_last = ~after >> 63U;
+    next_strip = (first + size) & ~if_last;
+    offset = after | (busy.begins[k + 1] & if_last);
+    end += (busy.ends[k + 1] - busy.ends[k]) & if_last;
+    k -= if_last;
+  }
+}
 
 HWY_INLINE std::uint64_t bits_of(hn::Mask<decltype(ints)> mask) {
   std::array<std::uint8_t, 8> bytes{};
@@ -46,87 +121,56 @@ HWY_INLINE std::uint64_t bits_of(hn::Mask<decltype(ints)> mask) {
   return bytes[0] | (bytes[1] << 8U);
 }
 
-/// The channels that have a row, among those that `candidates_from(first)` has bits for.
-template <class CandidatesFrom>
-HWY_INLINE ChannelSet having_rows(const std::uint16_t* rows, CandidatesFrom candidates_from) {
-  ChannelSet channels;
-  for (std::size_t i = 0; i < channels_per_fed; i += hn::Lanes(ints)) {
-    const Ints row = hn::PromoteTo(ints, hn::LoadU(hn::Rebind<std::uint16_t, decltype(ints)>(), rows + i));
-    channels.add(i, candidates_from(i) & bits_of(hn::Ne(row, hn::Set(ints, CablingView::no_row))));
-  }
-  return channels;
+template <class T>
+HWY_INLINE std::uint64_t bits_unlike(const T* values, T value) {
+  return bits_of(hn::Ne(hn::PromoteTo(ints, hn::LoadU(hn::Rebind<T, decltype(ints)>(), values)), hn::Set(ints, value)));
 }
 
-/// Takes a group from each channel of a vector that has one left. A channel that proves not to be plain ends at 0.
-/// Returns whether any may have more.
-HWY_INLINE bool advance(const Payload& payload, std::int32_t* positions, std::int32_t* ends, std::int32_t* next_strips,
-                        std::int32_t* digis) {
-  const Ints position = hn::LoadU(ints, positions);
-  const Ints end = hn::LoadU(ints, ends);
-  const auto has_group = hn::Lt(position, end);
-  const Ints header = hn::IfThenElseZero(has_group, payload.pairs_at(hn::Min(position, end)));
-  const Ints first = low_byte(header);
-  const Ints size = low_byte(hn::ShiftRight<8>(header));
-  const Ints next_strip = hn::Add(first, size);
-  const auto is_odd = hn::Or(hn::Or(hn::Lt(first, hn::LoadU(ints, next_strips)), hn::Eq(size, hn::Zero(ints))),
-                             hn::Gt(next_strip, hn::Set(ints, strips_per_channel)));
-  const Ints next =
-      hn::Add(position, hn::IfThenElseZero(has_group, hn::Add(size, hn::Set(ints, fed::group_header_bytes))));
-  hn::StoreU(next, ints, positions);
-  hn::StoreU(hn::IfThenZeroElse(hn::And(has_group, is_odd), end), ints, ends);
-  hn::StoreU(next_strip, ints, next_strips);
-  hn::StoreU(hn::Add(hn::LoadU(ints, digis), size), ints, digis);
-  return !hn::AllFalse(ints, hn::Lt(next, end));
-}
+void stage_and_place(const FedWork& work, ForChannels<std::uint8_t>& is_odd) {
+  const FedBuffer buffer = work.fed.buffer;
+  const ModeRule rule = work.fed.rule;
+  const ChannelExtent* HWY_RESTRICT extents = work.fed.extents;
+  const std::uint8_t* bytes = work.payload.bytes();
+  if (rule.code_use == CodeUse::own_zs) {
+#pragma GCC unroll 8
+    for (std::uint32_t channel = 0; channel < channels_per_fed; ++channel)
+      is_odd[channel] = bytes[extents[channel].position + fed::packet_code_offset] ^ fed::packet_code::zs8;
+  }
+  BusyChannels busy(extents, rule.header_bytes);
+  stage_groups(bytes, work.next_buffer, busy, work.staged.end(), is_odd);
 
-ChannelSet place_plain_channels(const WalkedFed& fed, std::uint32_t fed_offset, const std::uint16_t* rows,
-                                ChannelSet suspected, ChannelPlace* places) {
-  const ModeRule rule = fed.rule;
-  if (!rule.allows_plain()) return having_rows(rows, [](std::size_t /*first*/) { return ~std::uint64_t{0}; });
-  const Payload payload(fed.buffer);
-  ChannelIntegers positions;
-  ChannelIntegers ends;
-  ChannelIntegers next_strips{};
-  ChannelIntegers digis{};
-  for (std::uint32_t channel = 0; channel < channels_per_fed; ++channel) {
-    positions[channel] = static_cast<std::int32_t>(fed.extents[channel].position + rule.header_bytes);
-    ends[channel] = static_cast<std::int32_t>(fed.extents[channel].position + fed.extents[channel].length);
+  ForChannels<std::uint32_t> digis{};
+  const std::uint16_t* staged = work.staged.end();
+  for (std::size_t k = 0; k < busy.count; staged = busy.staged_ends[k++]) {
+    work.starts[busy.channels[k]] = staged - work.staged.digis();
+    digis[busy.channels[k]] = busy.staged_ends[k] - staged;
   }
-  const std::size_t lanes = hn::Lanes(ints);
-  for (std::size_t i = 0; i < channels_per_fed && rule.code_use == CodeUse::own_zs; i += lanes) {
-    const Ints code = low_byte(payload.pairs_at(
-        hn::Sub(hn::LoadU(ints, &positions[i]), hn::Set(ints, rule.header_bytes - fed::packet_code_offset))));
-    hn::StoreU(hn::IfThenElseZero(hn::Eq(code, hn::Set(ints, fed::packet_code::zs8)), hn::LoadU(ints, &ends[i])), ints,
-               &ends[i]);
-  }
-
-  // The vectors that may have groups left, kept without a branch.
-  std::array<std::uint8_t, channels_per_fed> going;
-  std::size_t count = channels_per_fed / lanes;
-  for (std::size_t k = 0; k < count; ++k) going[k] = k * lanes;
-  while (count != 0) {
-    std::size_t kept = 0;
-    for (const std::size_t i : std::span(going).first(count)) {
-      going[kept] = i;
-      kept += static_cast<std::size_t>(advance(payload, &positions[i], &ends[i], &next_strips[i], &digis[i]));
-    }
-    count = kept;
-  }
+  work.staged.extend_to(staged);
 
   // Masks stand in for branches, so that the compiler makes vectors of this too.
   const auto all_if = [](bool condition) { return -static_cast<std::uint64_t>(condition); };
-  const std::uint32_t flip = fed.buffer.flip();
-  const ChannelExtent* HWY_RESTRICT extents = fed.extents;
+  const std::uint32_t flip = buffer.flip();
+  const std::uint32_t first_position = work.offset + rule.header_bytes;
+  ChannelPlace* HWY_RESTRICT places = work.places;
   for (std::uint32_t channel = 0; channel < channels_per_fed; ++channel) {
-    const ChannelPlace place(fed_offset + extents[channel].position + rule.header_bytes,
-                             extents[channel].length - rule.header_bytes, digis[channel], ChannelKind::zero_suppressed,
-                             rule.packing, flip);
+    const ChannelPlace place(first_position + extents[channel].position, extents[channel].length - rule.header_bytes,
+                             digis[channel], ChannelKind::zero_suppressed, rule.packing, flip);
     const std::uint64_t word = std::bit_cast<std::uint64_t>(place) & all_if(digis[channel] != 0);
     std::memcpy(static_cast<void*>(&places[channel]), &word, sizeof word);
   }
-  return having_rows(rows, [&](std::size_t i) {
-    return suspected.from(i) | bits_of(hn::Ne(hn::LoadU(ints, &positions[i]), hn::LoadU(ints, &ends[i])));
-  });
+}
+
+ChannelSet place_plain_channels(const FedWork& work, ChannelSet suspected) {
+  ForChannels<std::uint8_t> is_odd;
+  const ModeRule rule = work.fed.rule;
+  is_odd.fill(rule.allows_plain() ? 0 : 1);
+  if (StagedDigis::holds(rule.kind, rule.packing)) stage_and_place(work, is_odd);
+  ChannelSet left;
+  for (std::uint32_t i = 0; i < channels_per_fed; i += hn::Lanes(ints)) {
+    left.add(i, (suspected.from(i) | bits_unlike<std::uint8_t>(&is_odd[i], 0)) &
+                    bits_unlike(&work.rows[i], CablingView::no_row));
+  }
+  return left;
 }
 
 }  // namespace
@@ -138,9 +182,8 @@ namespace stripunpack::cpu {
 
 HWY_EXPORT(place_plain_channels);
 
-ChannelSet place_plain_channels(const WalkedFed& fed, std::uint32_t fed_offset, const std::uint16_t* rows,
-                                ChannelSet suspected, ChannelPlace* places) {
-  return HWY_DYNAMIC_DISPATCH(place_plain_channels)(fed, fed_offset, rows, suspected, places);
+ChannelSet place_plain_channels(const FedWork& work, ChannelSet suspected) {
+  return HWY_DYNAMIC_DISPATCH(place_plain_channels)(work, suspected);
 }
 
 }  // namespace stripunpack::cpu

@@ -5,7 +5,8 @@
 #include <cstdint>
 
 #include "dataformats/channel_locs.hpp"
-#include "plugins/unpack/rules/fed_checks.hpp"
+#include "plugins/unpack/cpu/payload.hpp"
+#include "plugins/unpack/cpu/staged_digis.hpp"
 
 namespace stripunpack::cpu {
 
@@ -28,12 +29,22 @@ class ChannelSet {
   std::array<std::uint64_t, 2> halves_{};
 };
 
-/// Writes the `places` of a FED's *plain* channels. Returns the channels that have `rows`, and are not plain or are
-/// `suspected`; their places are yet to be found. The status bits are not looked at.
+/// A FED whose channels have been found, and where the findings about them go.
+struct FedWork {
+  const WalkedFed& fed;
+  const Payload& payload;
+  std::uint32_t offset;             ///< of the buffer in its `RawEvent`
+  const std::uint8_t* next_buffer;  ///< to be fetched from memory meanwhile
+  const std::uint16_t* rows;        ///< for each channel, like the next two
+  ChannelPlace* places;
+  std::uint32_t* starts;
+  StagedDigis& staged;
+};
+
+/// Stages every 8-bit digi of a FED that `check_channel` could accept, and writes the places of the *plain* channels.
+/// Returns the channels that have rows, and are not plain or are `suspected`; their places are yet to be found.
 ///
-/// Channel by channel, each loop over groups would end in a mispredicted branch. So a vector lane takes a channel, and
-/// all advance together, a group in each round. The extents of units that are not in the payload must be zero.
-ChannelSet place_plain_channels(const WalkedFed& fed, std::uint32_t fed_offset, const std::uint16_t* rows,
-                                ChannelSet suspected, ChannelPlace* places);
+/// The status bits are not looked at. The extents of units that are not in the payload must be zero.
+ChannelSet place_plain_channels(const FedWork& work, ChannelSet suspected);
 
 }  // namespace stripunpack::cpu

@@ -2,6 +2,8 @@
 
 #include <hwy/targets.h>
 
+#include <cmath>
+
 #include "plugins/generate/detector.hpp"
 #include "plugins/generate/random.hpp"
 #include "plugins/generate/simulator.hpp"
@@ -42,6 +44,38 @@ class Clustering : public Unpacking {
 STRIPUNPACK_TEST_ON(Clustering, Backend::cpu, Backend::cuda);
 
 TEST_P(Clustering, EqualsTheReferenceUnderRandomParameters) { compare_random_events(60); }
+
+TEST_P(Clustering, ChargesAtTheClusterThresholdUnderAnyNoise) {
+  Random random(11);
+  const std::vector<Connection> module{{50, 0, 0x16000004, 0}, {50, 1, 0x16000004, 1}, {50, 2, 0x16000004, 2}};
+  std::array<std::uint32_t, 2> outcomes{};
+  for (int round = 0; round < 400; ++round) {
+    SCOPED_TRACE(round);
+    ConditionsTables tables = uniform_tables(module);
+    const float scale = std::array{0.01F, 0.2F, 5.0F, 40.0F, 200.0F, 1e19F}[round % 6];
+    for (float& noise : tables.noise) noise = scale * static_cast<float>(500 + random.below(1000)) / 1000;
+
+    std::array<Hits, 3> hits;
+    float charge = 0;
+    float variance = 0;
+    for (std::uint32_t strip = 0, width = 1 + random.below(random.chance(0.7) ? 16 : 768); strip < width; ++strip) {
+      const auto adc = static_cast<std::uint16_t>(1 + random.below(20));
+      hits[strip / 256].push_back({static_cast<std::uint16_t>(strip % 256), adc});
+      charge += static_cast<float>(adc);
+      variance += tables.noise[strip] * tables.noise[strip];
+    }
+    std::map<std::uint32_t, Bytes> channels;
+    for (std::uint32_t pair = 0; pair < 3; ++pair) channels[pair] = pack_channel(readout_named("lite8"), hits[pair]);
+
+    // The threshold misses the cluster's own ratio by anything from a rounding error to 6%.
+    const float miss = std::ldexp(random.chance(0.5) ? 1.0F : -1.0F, -4 - static_cast<int>(random.below(21)));
+    const ClusterConfig config{0, 0, charge / std::sqrt(variance) * (1 + miss)};
+    ++outcomes.at(cluster_like_reference(raw_of({event_of({fed_with("lite8", channels)})}),
+                                         Conditions(tables, stream()), config));
+  }
+  EXPECT_GT(outcomes[0], 100);
+  EXPECT_GT(outcomes[1], 100);
+}
 
 TEST_P(Clustering, NothingToDoGivesNoClustersFirstAndAfterABusyEvent) {
   open(backend(), {});
