@@ -6,12 +6,11 @@
 #include <hwy/highway.h>
 
 #include "plugins/cluster/cpu/candidates.hpp"
+#include "plugins/unpack/cpu/store_chosen.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace stripunpack::cpu::HWY_NAMESPACE {
 namespace {
-
-namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr hn::CappedTag<std::uint32_t, 16> words;
 constexpr hn::RebindToSigned<decltype(words)> ints;
@@ -33,10 +32,6 @@ HWY_INLINE Floats to_floats(Words values) { return hn::ConvertTo(floats, hn::Bit
 HWY_INLINE Words load(const LiveDigi* digis) { return hn::LoadU(words, &digis->word); }
 HWY_INLINE Words differences(const std::uint32_t* sums) {
   return hn::Sub(hn::LoadU(words, sums + 1), hn::LoadU(words, sums));
-}
-/// A compressing store would be slow on AMD's processors.
-HWY_INLINE void store_chosen(Words values, Mask chosen, std::uint32_t* to) {
-  hn::StoreU(hn::Compress(values, chosen), words, to);
 }
 
 /// Stores for each lane the sum of `total` and the lanes up to it. `total` has one value in all lanes, and grows.
@@ -81,7 +76,7 @@ void mark_firsts(const LiveTile& live, const TileRules& rules, Sieve& room) {
     const Mask may_break = hn::And(hn::Or(hn::Gt(gap, most_holes), changes_row), hn::FirstN(words, count - i));
     const Mask is_doubtful = hn::AndNot(is_far, may_break);
     hn::StoreU(hn::VecFromMask(words, is_far), words, &room.is_first[i]);
-    store_chosen(hn::Add(hn::Iota(words, 0), all(i)), is_doubtful, &room.doubtful[doubts]);
+    store_chosen(hn::Add(hn::Iota(words, 0), all(i)), is_doubtful, words, &room.doubtful[doubts]);
     doubts += hn::CountTrue(words, is_doubtful);
   }
   for (const std::uint32_t i : std::span(room.doubtful).first(doubts))
@@ -95,9 +90,11 @@ std::size_t list_candidates(std::size_t digis, Sieve& room) {
   for (std::size_t i = 0; i <= digis; i += hn::Lanes(words)) {
     const Mask is_first =
         hn::And(hn::MaskFromVec(hn::LoadU(words, &room.is_first[i])), hn::FirstN(words, digis + 1 - i));
-    store_chosen(hn::Add(hn::Iota(words, 0), all(i)), is_first, &room.begins[listed]);
-    store_chosen(hn::LoadU(words, &room.before_digi.signals[i]), is_first, &room.before_candidate.signals[listed]);
-    store_chosen(hn::LoadU(words, &room.before_digi.variances[i]), is_first, &room.before_candidate.variances[listed]);
+    store_chosen(hn::Add(hn::Iota(words, 0), all(i)), is_first, words, &room.begins[listed]);
+    store_chosen(hn::LoadU(words, &room.before_digi.signals[i]), is_first, words,
+                 &room.before_candidate.signals[listed]);
+    store_chosen(hn::LoadU(words, &room.before_digi.variances[i]), is_first, words,
+                 &room.before_candidate.variances[listed]);
     listed += hn::CountTrue(words, is_first);
   }
   return listed - 1;
@@ -129,7 +126,7 @@ Sifted sift_candidates(const LiveTile& live, const TileRules& rules, Sieve& room
         hn::And(hn::Lt(units, all(most_units)), passes(hn::Add(units, hn::Add(size, size)), charge, threshold));
     const Words word = hn::Or3(begin, hn::ShiftLeft<Candidate::end_shift>(hn::Add(begin, size)),
                                hn::IfThenZeroElse(must_pass, all(Candidate::close_call_flag)));
-    store_chosen(word, may_pass, &room.kept[kept].word);
+    store_chosen(word, may_pass, words, &room.kept[kept].word);
     kept += hn::CountTrue(words, may_pass);
   }
   return {std::span(room.kept).first(kept), room.amplitudes.data()};

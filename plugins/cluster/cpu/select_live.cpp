@@ -6,12 +6,11 @@
 #include <hwy/highway.h>
 
 #include "plugins/cluster/cpu/select_live.hpp"
+#include "plugins/unpack/cpu/store_chosen.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace stripunpack::cpu::HWY_NAMESPACE {
 namespace {
-
-namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr hn::CappedTag<std::int32_t, 16> ints;
 constexpr hn::RebindToFloat<decltype(ints)> floats;
@@ -41,7 +40,7 @@ std::span<const std::int32_t> list_noise_lines(const TileDigis& digis, ForDigis<
   for (std::size_t i = 1, count = digis.count; i < count; i += hn::Lanes(ints)) {
     const Ints line = hn::And(load(&digis.keys[i]), line_bits);
     const auto is_new = hn::And(hn::Gt(line, load(&digis.keys[i - 1])), hn::FirstN(ints, count - i));
-    hn::StoreU(hn::Compress(line, is_new), ints, &room[listed]);
+    store_chosen(line, is_new, ints, &room[listed]);
     listed += hn::CountTrue(ints, is_new);
   }
   return std::span(room).first(listed);
@@ -74,8 +73,8 @@ void select_live(const TileDigis& digis, const TileRules& rules, const float* we
         hn::IfThenElseZero(reaches(signal, noise, config.seed_threshold), hn::Set(ints, LiveDigi::seed_flag));
     const Ints values = hn::Or(hn::ShiftLeft<LiveDigi::amplitude_shift>(amplitude_of(adc, signal, weight)), adc);
     const Ints word = hn::Or3(hn::ShiftLeft<LiveDigi::key_shift>(key), flags, values);
-    hn::StoreU(hn::Compress(word, is_live), ints, words + kept);
-    hn::StoreU(hn::Compress(hn::Mul(noise, noise), hn::RebindMask(floats, is_live)), floats, &live.variances[kept]);
+    store_chosen(word, is_live, ints, words + kept);
+    store_chosen(hn::Mul(noise, noise), hn::RebindMask(floats, is_live), floats, &live.variances[kept]);
     kept += hn::CountTrue(ints, is_live);
   }
   live.count = kept;

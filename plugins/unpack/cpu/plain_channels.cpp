@@ -10,13 +10,12 @@
 #include <cstring>
 
 #include "plugins/unpack/cpu/plain_channels.hpp"
+#include "plugins/unpack/cpu/store_chosen.hpp"
 #include "plugins/unpack/rules/values.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace stripunpack::cpu::HWY_NAMESPACE {
 namespace {
-
-namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr hn::CappedTag<std::int32_t, 16> ints;
 using Ints = hn::Vec<decltype(ints)>;
@@ -34,9 +33,9 @@ struct BusyChannels {
       Ints length;
       hn::LoadInterleaved2(ints, reinterpret_cast<const std::int32_t*>(extents + i), position, length);
       const auto is_busy = hn::Gt(length, hn::Set(ints, header_bytes));
-      hn::StoreU(hn::Compress(hn::Iota(ints, i), is_busy), ints, &channels[found]);
-      hn::StoreU(hn::Compress(hn::Add(position, length), is_busy), ints, &ends[found]);
-      hn::StoreU(hn::Compress(hn::Sub(hn::Set(ints, header_bytes), length), is_busy), ints, &begins[found]);
+      store_chosen(hn::Iota(ints, i), is_busy, ints, &channels[found]);
+      store_chosen(hn::Add(position, length), is_busy, ints, &ends[found]);
+      store_chosen(hn::Sub(hn::Set(ints, header_bytes), length), is_busy, ints, &begins[found]);
       found += hn::CountTrue(ints, is_busy);
     }
     begins[found] = ends[found] = 0;  // this ends the walk
