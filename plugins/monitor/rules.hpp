@@ -9,6 +9,7 @@
 #include "dataformats/conditions.hpp"
 #include "dataformats/medians.hpp"
 #include "dataformats/raw_event.hpp"
+#include "dataformats/signal_to_noise.hpp"
 #include "dataformats/status.hpp"
 #include "plugins/monitor/counters.hpp"
 #include "plugins/unpack/rules/values.hpp"
@@ -136,37 +137,16 @@ STRIPUNPACK_HD void count_module(const MonitoredViews& seen, std::uint32_t event
   sink.add_to_event(PerEvent::clusters, clusters);
 }
 
-/// The noise of a cluster is the root mean square of noise over gain, on its strips with an amplitude. Each float
-/// operation is rounded by itself and in this order, so all back ends find the same bin.
 template <class Sink>
 STRIPUNPACK_HD void count_cluster(const MonitoredViews& seen, std::uint32_t module, std::uint32_t cluster, Sink& sink) {
   const CablingView& cabling = seen.status.cabling;
-  const std::uint32_t first_strip = seen.clusters.first_strip[cluster];
-  Range rows = cabling.rows_of(module);
-  while (rows.size() > 1 && cabling.pair[rows.begin] < first_strip / strips_per_channel) ++rows.begin;
-
-  // A cluster cannot span a pair that is not cabled, so its strips are neighbours in the calibrations too.
-  std::uint32_t strip = (rows.begin * strips_per_channel) + (first_strip % strips_per_channel);
-  const Range amplitudes = seen.clusters.amplitudes_of(cluster);
-  std::uint32_t charge = 0;
-  std::uint32_t hit_strips = 0;
-  float variance = 0;
-  STRIPUNPACK_NO_UNROLL
-  for (std::uint32_t i = amplitudes.begin; i < amplitudes.end; ++i, ++strip) {
-    const std::uint32_t amplitude = seen.clusters.amplitudes[i];
-    if (amplitude == 0 || strip >= rows.end * strips_per_channel) continue;  // a plugin's cluster may reach past them
-    const float noise = seen.strips[strip].noise() * seen.weights[strip / strips_per_apv];
-    variance += noise * noise;
-    charge += amplitude;
-    ++hit_strips;
-  }
+  const Range rows = cabling.rows_of(module);
+  const auto [charge, ratio] = signal_of(seen.clusters, cluster, cabling, rows, seen.strips, seen.weights);
   constexpr float beyond_axis = 1e6F;
-  const float ratio =
-      charge == 0 ? 0.0F : static_cast<float>(charge) / std::sqrt(variance / static_cast<float>(hit_strips));
 
   const std::uint32_t layer = layer_of(cabling.detid[rows.begin]);
   sink.fill(layer, charge_axis().bin_of(charge));
-  sink.fill(layer, width_axis().bin_of(amplitudes.size()));
+  sink.fill(layer, width_axis().bin_of(seen.clusters.amplitudes_of(cluster).size()));
   sink.fill(layer, signal_to_noise_axis().bin_of(static_cast<std::uint32_t>(std::fmin(ratio, beyond_axis))));
 }
 
