@@ -12,10 +12,10 @@
 namespace stripunpack::api {
 namespace {
 
-std::shared_ptr<const Conditions::State> load(ConditionsTables tables, const Context::State& context) {
+std::shared_ptr<Conditions::State> load(ConditionsTables tables, const Context::State& context) {
   const DeviceScope scope(context.context().device());
-  return std::make_shared<const Conditions::State>(std::move(tables), context.context().device(),
-                                                   context.context().make_stream());
+  return std::make_shared<Conditions::State>(std::move(tables), context.context().device(),
+                                             context.context().make_stream());
 }
 
 ConditionsTables copy_of(const Tables& given) {
@@ -67,6 +67,12 @@ Conditions::State::State(ConditionsTables given, std::optional<int> given_device
   for (std::size_t row = 0; row < table_rows.size(); ++row) {
     table_rows[cabling.row_of_input[input_of(tables.connections[row].fed, tables.connections[row].channel)]] = row;
   }
+}
+
+Conditions Conditions::State::restore_region(const Context& context, const Tables& tables) {
+  const auto state = load(copy_of(tables), *context.state_);
+  state->is_region = true;
+  return Conditions(state);
 }
 
 Conditions::Conditions(const Context& context, const std::string& path)

@@ -12,6 +12,10 @@ namespace stripunpack {
 struct api::Conditions::State {
   State(ConditionsTables given, std::optional<int> given_device, Stream given_stream);
 
+  static const std::shared_ptr<const State>& of(const api::Conditions& conditions) { return conditions.state_; }
+  /// A region again, from its tables. Those need not be plausible, as a region may be dead.
+  static api::Conditions restore_region(const api::Context& context, const Tables& tables);
+
   /// Kept to cut regions from, as gains cannot be recovered exactly from their reciprocals.
   ConditionsTables tables;
   std::optional<int> device;

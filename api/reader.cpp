@@ -21,11 +21,14 @@ struct Reader::State {
   bool has_ended = false;
 };
 
-Reader::Reader(const std::string& path, const Settings& settings) {
+Reader::Reader(const std::string& path, const Settings& settings) : Reader(std::vector{path}, settings) {}
+
+Reader::Reader(const std::vector<std::string>& paths, const Settings& settings) {
+  if (paths.empty()) throw ConfigError("no file is given");
   InputOptions options;
   stripunpack::Parameters(&options).apply({.name = "replay", .origin = "settings", .settings = to_settings(settings)});
   if (!options.files.empty()) throw ConfigError("a reader's file is its path, and not the setting `files`");
-  options.files = {path};
+  options.files = paths;
   state_ = std::make_shared<State>(options);
 }
 

@@ -19,6 +19,8 @@ class Pipeline {
 
   /// Lets the caller of `run` read the products of a module in `place`.
   std::vector<ProductEntry> select(const std::string& module, Place place);
+  /// Gives the CPU back ends the default batches of a GPU, for a caller that has a cost for each.
+  void prefer_large_batches() { resources_.batching.events_per_launch = options_.events_per_launch; }
   /// Throws a `ConfigError` if a component reads or writes the file at `path`.
   void require_unused(const std::string& path) const;
 

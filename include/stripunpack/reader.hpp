@@ -24,6 +24,8 @@ class Reader {
  public:
   /// `settings` are that source's: format, label, select and max_event_mib.
   explicit Reader(const std::string& path, const Settings& settings = {});
+  /// Reads the files one after another, as one input.
+  explicit Reader(const std::vector<std::string>& paths, const Settings& settings = {});
 
   /// Nothing at the end. Throws a `FileError` for a damaged event; the next call goes on behind it, if the file can.
   std::optional<Event> next();
