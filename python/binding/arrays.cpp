@@ -6,6 +6,7 @@
 
 #include "api/context.hpp"
 #include "python/binding/gil.hpp"
+#include "python/binding/numpy.hpp"
 
 #if STRIPUNPACK_WITH_CUDA
 #include "cuda_utils/check.hpp"
@@ -24,7 +25,7 @@ struct Values {
   template <class Array>
   nb::object wrap(void* copy, const nb::capsule& owner, int device_type = nb::device::cpu::value,
                   int device = 0) const {
-    const std::array<std::size_t, 2> shape{is_by_input ? fed_count : size, channels_per_fed};
+    const std::array<std::size_t, 2> shape{is_by_input ? size / channels_per_fed : size, channels_per_fed};
     const nb::dlpack::dtype type{static_cast<std::uint8_t>(nb::dlpack::dtype_code::UInt),
                                  static_cast<std::uint8_t>(8 * value_bytes), 1};
     return Array(copy, is_by_input ? 2 : 1, shape.data(), owner, nullptr, type, device_type, device)
@@ -69,6 +70,20 @@ nb::object copy_on_device(const Values& values, const api::Result::State& result
   // Not read-only, because consumers of the older DLPack refuse such arrays.
   return values.wrap<nb::ndarray<nb::array_api>>(copy->bytes.get(), owner, nb::device::cuda::value, device);
 }
+
+/// Every `step`th value of a column of offsets: those with which the events begin, and the last.
+nb::object event_offsets(const void* column, std::size_t step, const api::Result::State& result, int device) {
+  const DeviceScope scope(device);
+  std::vector<std::uint32_t> offsets(result.events + 1);
+  without_gil([&] {
+    constexpr std::size_t width = sizeof(std::uint32_t);
+    check(cudaMemcpy2DAsync(offsets.data(), width, column, step * width, width, offsets.size(), cudaMemcpyDefault,
+                            result.stream.handle()),
+          "reading the offsets of events");
+    result.stream.synchronize();
+  });
+  return to_numpy(std::vector<std::int64_t>(offsets.begin(), offsets.end()));
+}
 #endif
 
 }  // namespace
@@ -82,12 +97,25 @@ nb::tuple Arrays::layout() const {
                         copy_on_host({detids.data(), detids.size(), 4}));
 }
 
+nb::object Arrays::device_offsets([[maybe_unused]] const std::string& product) const {
+#if STRIPUNPACK_WITH_CUDA
+  for (const api::ProductColumn& column : result_.columns(product, api::Memory::device)) {
+    if (column.is_offsets && device_) return event_offsets(column.data, column.size - 1, result_.state(), *device_);
+  }
+#endif
+  return nb::none();
+}
+
 nb::dict Arrays::columns(const std::string& product) const {
   nb::dict arrays;
   std::optional<std::uint32_t> owned;  // the number of rows, where the device has only a bound
+  bool is_owned = false;
   for (const api::ProductColumn& column : result_.columns(product, device_ ? api::Memory::device : api::Memory::host)) {
-    const Values values{column.data, owned ? *owned + (column.is_offsets ? 1 : 0) : column.size, column.value_bytes,
-                        column.row == "input"};
+    const std::size_t extra = column.is_offsets ? 1 : 0;
+    // Up to the first offsets, each event has the same rows, and `column` gives those of the first.
+    const std::size_t rows = is_owned ? column.size - extra : (column.size - extra) * result_.events();
+    const Values values{column.data, (owned ? *owned : rows) + extra, column.value_bytes, column.row == "input"};
+    is_owned = is_owned || column.is_offsets;
     const nb::str name(column.name.data(), column.name.size());
     if (!device_) arrays[name] = copy_on_host(values);
 #if STRIPUNPACK_WITH_CUDA
@@ -96,6 +124,20 @@ nb::dict Arrays::columns(const std::string& product) const {
 #endif
   }
   return arrays;
+}
+
+nb::dict to_arrays(std::vector<Table> tables) {
+  nb::dict all;
+  for (Table& table : tables) {
+    const nb::dict arrays;
+    std::vector<std::int64_t> offsets{0};
+    offsets.insert(offsets.end(), table.ends.begin(), table.ends.end());
+    arrays["offsets"] = to_numpy(std::move(offsets));
+    for (TableColumn& column : table.columns)
+      arrays[column.name.c_str()] = std::visit([](auto& values) { return to_numpy(std::move(values)); }, column.values);
+    all[table.name.c_str()] = arrays;
+  }
+  return all;
 }
 
 }  // namespace stripunpack::python

@@ -11,7 +11,7 @@ namespace stripunpack::python {
 
 namespace nb = nanobind;
 
-/// One event's result, from which arrays are made. The blocks of a result are sized for the worst case, so each array
+/// A result, from which arrays are made. The blocks of a result are sized for the worst case, so each array
 /// is a copy with memory of its own: keeping it keeps nothing else.
 class Arrays {
  public:
@@ -21,12 +21,17 @@ class Arrays {
   const api::Result& result() const { return result_; }
   /// The input and the detid of each channel, and the detid of each module; always on the host.
   nb::tuple layout() const;
-  /// The columns of a product, by name.
+  /// The columns of a product, by name, with the rows of all events.
   nb::dict columns(const std::string& product) const;
+  /// Where each event's digis or clusters begin in a product on the device, as an array on the host; else `None`.
+  nb::object device_offsets(const std::string& product) const;
 
  private:
   api::Result result_;
   std::optional<int> device_;
 };
+
+/// The columns of each table and its `offsets`, by name. They take over the tables' memory.
+nb::dict to_arrays(std::vector<Table> tables);
 
 }  // namespace stripunpack::python

@@ -11,10 +11,15 @@
 
 #include <future>
 
+#include "api/settings.hpp"
 #include "dataformats/reason.hpp"
+#include "engine/chains.hpp"
 #include "pipeline/yaml.hpp"
 #include "python/binding/arrays.hpp"
+#include "python/binding/conditions.hpp"
 #include "python/binding/gil.hpp"
+#include "python/binding/measures.hpp"
+#include "python/binding/numpy.hpp"
 #include "python/binding/running.hpp"
 #include "stripunpack/reader.hpp"
 #include "support/log.hpp"
@@ -25,7 +30,8 @@ namespace stripunpack::python {
 namespace {
 
 using Path = std::filesystem::path;
-using Bytes = nb::ndarray<const std::uint8_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+using Bytes = Given<std::uint8_t>;
+using Step = std::optional<api::Settings>;
 using Released = nb::call_guard<WithoutGil>;
 
 void translate(const std::exception_ptr& thrown, void* /*payload*/) {
@@ -97,9 +103,19 @@ std::optional<nb::tuple> next_delivery(const PipelineRun& run) {
   do {
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
   } while (!without_gil([&] { return running.wait_for(std::chrono::milliseconds(50)); }));
-  const std::optional<Delivery> delivery = running.take();
+  std::optional<Delivery> delivery = running.take();
   if (!delivery) return std::nullopt;
-  return nb::make_tuple(to_tuple(delivery->id), to_arrays(delivery->result, running.device()));
+  nb::list ids;
+  for (const EventId& id : delivery->events) ids.append(to_tuple(to_api(id)));
+  return nb::make_tuple(ids,
+                        delivery->result ? to_arrays(*delivery->result, running.device())
+                                         : python::to_arrays(std::move(delivery->tables)),
+                        delivery->conditions ? std::optional(Calibrations{delivery->conditions}) : std::nullopt);
+}
+
+void set_chain(Config& config, const Step& unpack, const Step& cluster) {
+  const auto settings = [](const Step& step) { return step ? std::optional(to_settings(*step)) : std::nullopt; };
+  config.modules = build_chain({.unpack = settings(unpack), .cluster = settings(cluster)}, "the call", "");
 }
 
 void bind_events(nb::module_& module) {
@@ -112,8 +128,14 @@ void bind_events(nb::module_& module) {
           Released())
       .def("backend", &api::Context::backend);
 
-  nb::class_<api::Conditions>(module, "Conditions")
-      .def(nb::init<const api::Context&, Path>(), Released())
+  nb::class_<api::Conditions> conditions(module, "Conditions");
+  bind_tables(conditions);
+  conditions.def(nb::init<const api::Context&, Path>(), Released())
+      .def("calibrations",
+           [](const api::Conditions& self) {
+             const auto& state = api::Conditions::State::of(self);
+             return Calibrations{{state, &state->conditions}};
+           })
       .def("check_cabling", [](const api::Conditions& self, const Buffers& buffers, bool may_be_partial,
                                bool legacy) { return self.check_cabling(feds_of(buffers), may_be_partial, legacy); })
       .def(
@@ -124,11 +146,15 @@ void bind_events(nb::module_& module) {
           Released());
 
   nb::class_<api::Reader>(module, "Reader")
-      .def(nb::init<Path, const api::Settings&>(), Released())
+      .def(
+          "__init__",
+          [](api::Reader* self, const std::vector<Path>& paths, const api::Settings& settings) {
+            new (self) api::Reader(std::vector<std::string>(paths.begin(), paths.end()), settings);
+          },
+          Released())
       .def("next", next_event)
       .def("skip", &api::Reader::skip, Released());
 
-  using Step = std::optional<api::Settings>;
   nb::class_<api::Processor>(module, "Processor")
       .def("__init__",
            [](api::Processor* self, const api::Context& context, Step unpack, Step cluster, Step suppress) {
@@ -144,6 +170,7 @@ void bind_results(nb::module_& module) {
       .def("layout", &Arrays::layout)
       .def("products", [](const Arrays& self) { return self.result().products(); })
       .def("columns", &Arrays::columns)
+      .def("device_offsets", &Arrays::device_offsets)
       .def("lost_modules", [](const Arrays& self) {
         std::map<std::uint32_t, std::string_view> lost;
         for (const auto& [detid, reason] : self.result().lost_modules()) lost[detid] = api::reason_name(reason);
@@ -159,15 +186,17 @@ void bind_pipelines(nb::module_& module) {
       .def_static("read", [](const Path& path) { return read_config(path); })
       .def_static("parse", parse_config)
       .def("assign", apply_assignment)
+      .def("set_chain", set_chain)
       .def("to_yaml", to_yaml)
       .def("replay", [](Config& self, const std::vector<Path>& files) { self.replay({files.begin(), files.end()}); });
 
   nb::class_<PipelineRun>(module, "Running")
       .def(
           "__init__",
-          [](PipelineRun* self, const Config& config, const std::optional<std::string>& wanted, bool on_gpu) {
-            new (self)
-                PipelineRun{ProcessLocal<Running>(new Running(config, wanted, on_gpu ? Place::device : Place::host))};
+          [](PipelineRun* self, const Config& config, std::optional<std::string> name, bool batches, bool on_gpu,
+             const std::optional<api::Conditions>& conditions) {
+            const Wanted wanted{std::move(name), batches, on_gpu ? Place::device : Place::host};
+            new (self) PipelineRun{ProcessLocal<Running>(new Running(config, wanted, conditions))};
           },
           Released())
       .def("next", next_delivery)
@@ -194,6 +223,7 @@ NB_MODULE(_core, module) {
   });
   nb::register_exception_translator(translate);
   bind_events(module);
+  bind_measures(module);
   bind_results(module);
   bind_pipelines(module);
 }

@@ -9,7 +9,7 @@
 namespace stripunpack::python {
 namespace {
 
-/// The pipeline waits for a reader who is this many events behind.
+/// The pipeline waits for a reader who is this many deliveries behind.
 constexpr std::size_t most_waiting = 4;
 
 /// The jobs of this process. A child of `fork` begins with none.
@@ -21,12 +21,14 @@ Jobs* jobs = (::pthread_atfork(nullptr, nullptr, [] { jobs = new Jobs; }), new J
 
 }  // namespace
 
-Running::Running(Config config, const std::optional<std::string>& wanted, Place place) {
-  if (place == Place::device) device_ = Options::read(config.options).device;
+Running::Running(Config config, const Wanted& wanted, const std::optional<api::Conditions>& conditions) {
+  if (wanted.place == Place::device) device_ = Options::read(config.options).device;
   // An event's arrays are then whole columns, with offsets from 0.
-  if (wanted) config.options.set("events_per_launch", "1");
+  if (wanted.module) config.options.set("events_per_launch", "1");
+  if (wanted.batches && !device_) tables_.add_module(config, registry_);
+  if (conditions) add_conditions(config, registry_, *conditions);
   thread_ = std::thread([this, wanted, config = std::move(config)] {
-    Summary summary = run_job(config, registry_, [&](Pipeline& pipeline) { return run(pipeline, wanted); });
+    Summary summary = run_job(config, registry_, [&](Pipeline& pipeline) { return run(pipeline, config, wanted); });
     const std::scoped_lock lock(mutex_);
     summary_ = std::move(summary);
     changed_.notify_all();
@@ -41,13 +43,25 @@ Running::~Running() {
   jobs->all.erase(this);
 }
 
-Summary Running::run(Pipeline& pipeline, const std::optional<std::string>& wanted) {
+Summary Running::run(Pipeline& pipeline, const Config& config, const Wanted& wanted) {
   Caller caller{.tick = [this](std::uint64_t /*events*/) { deliver(std::nullopt); }};
-  if (!wanted) return pipeline.run(caller);
-  const Place place = device_ ? Place::device : Place::host;
-  caller.take = [&, products = pipeline.select(*wanted, place)](const Batch& batch) {
-    deliver(Delivery{to_api(batch.events.front()),
-                     api::Result(std::make_shared<api::Result::State>(batch, products, place))});
+  if (!wanted.module && !wanted.batches) return pipeline.run(caller);
+  if (wanted.batches) pipeline.prefer_large_batches();
+  std::vector<ProductEntry> products;
+  if (wanted.module) {
+    products = pipeline.select(*wanted.module, wanted.place);
+  } else if (device_) {
+    for (const Section& module : config.modules)
+      std::ranges::copy(pipeline.select(module.name, wanted.place), std::back_inserter(products));
+  }
+  caller.take = [&](const Batch& batch) {
+    Delivery delivery{batch.events, batch.conditions};
+    if (products.empty()) {
+      delivery.tables = tables_.take(batch);
+    } else {
+      delivery.result.emplace(std::make_shared<api::Result::State>(batch, products, wanted.place));
+    }
+    deliver(std::move(delivery));
   };
   return pipeline.run(caller);
 }

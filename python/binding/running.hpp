@@ -9,20 +9,30 @@
 #include <thread>
 
 #include "pipeline/run_job.hpp"
-#include "stripunpack/result.hpp"
+#include "python/binding/components.hpp"
 
 namespace stripunpack::python {
 
+/// What a pipeline is to deliver: nothing, one module's products for each event, or all products for each batch.
+struct Wanted {
+  std::optional<std::string> module;
+  bool batches = false;
+  Place place = Place::host;
+};
+
 struct Delivery {
-  api::EventId id;
-  api::Result result;
+  std::vector<EventId> events;
+  std::shared_ptr<const Conditions> conditions;
+  /// Batches on the host come as tables, and all else as a result.
+  std::vector<Table> tables;
+  std::optional<api::Result> result;
 };
 
 /// A pipeline on a thread of its own, which never needs the interpreter. The caller's stays free to see a Ctrl-C.
 class Running {
  public:
-  /// Delivers the products of the module that is `wanted`, if one is, in `place`.
-  Running(Config config, const std::optional<std::string>& wanted, Place place);
+  /// `conditions`, if given, are used in place of a file.
+  Running(Config config, const Wanted& wanted, const std::optional<api::Conditions>& conditions);
   /// Ends the job as a failure, if it has not ended, so that no output looks complete.
   ~Running();
   Running(const Running&) = delete;
@@ -41,12 +51,13 @@ class Running {
   static void stop_all();
 
  private:
-  Summary run(Pipeline& pipeline, const std::optional<std::string>& wanted);
+  Summary run(Pipeline& pipeline, const Config& config, const Wanted& wanted);
   /// Waits while the reader is behind. Throws once the job is stopped.
   void deliver(std::optional<Delivery> delivery);
 
   std::optional<int> device_;
   Registry registry_;
+  LaidOutTables tables_;
 
   std::mutex mutex_;
   std::condition_variable changed_;

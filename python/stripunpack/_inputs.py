@@ -35,12 +35,12 @@ def survey(path: str, source: dict[str, Any]) -> Input:
             return Input(path, 0, "", times)
     keys = source.keys() - {"type", "files", "all_feds"}
     settings = {key: ",".join(source[key]) if isinstance(source[key], list) else source[key] for key in keys}
-    reader = _core.Reader(path, settings)
+    reader = _core.Reader([path], settings)
     events = 0
     while step := reader.skip(4096):
         events += step
     settings.pop("select", None)
-    return Input(path, events, _digest_next_event(_core.Reader(path, settings)), times)
+    return Input(path, events, _digest_next_event(_core.Reader([path], settings)), times)
 
 
 def _digest_next_event(reader: _core.Reader) -> str:

@@ -16,8 +16,8 @@ from ._ranges import SUMMARY, UNFINISHED, Range, output_names, unfinished_beside
 
 JOB = "job.json"
 LOCK = ".lock"
-_FORMAT = {"format": "stripunpack job", "version": 2}
-_RANGES = "[0-9]" * 6 + "-" + "[0-9]" * 10
+FORMAT: dict[str, Any] = {"format": "stripunpack job", "version": 2}
+RANGES = "[0-9]" * 6 + "-" + "[0-9]" * 10
 
 
 def write_json(path: Path, value: object) -> None:
@@ -53,14 +53,14 @@ class JobFolder:
         self.digest = hashlib.sha256(json.dumps(job | {"files": None}, sort_keys=True).encode()).hexdigest()
         self.pipeline = pipeline
         """What the ranges are to run."""
-        if not any(path.glob(_RANGES)):
-            write_json(path / JOB, _FORMAT | job)
+        if not any(path.glob(RANGES)):
+            write_json(path / JOB, FORMAT | job)
         try:
             self._stored = json.loads((path / JOB).read_text())
         except (OSError, ValueError) as error:
             raise FileError(f"{path} holds results, but its {JOB} cannot be read: {error}") from None
         self._is_version_1 = self._stored.get("version") == 1
-        expected = job if self._is_version_1 else _FORMAT | job
+        expected = job if self._is_version_1 else FORMAT | job
         if changed := [key for key, value in expected.items() if self._stored.get(key) != value]:
             raise ConfigError(f"{path} holds another job, which differs in {' and '.join(changed)}; use a new folder")
         if self._is_version_1:
@@ -102,7 +102,7 @@ class JobFolder:
             for part in ranges
             if self.holds(part) and (part.input.times is not None or part.summary()["exit_status"] != 3)
         }
-        stale = sorted(set(self.path.glob(_RANGES)) - kept)
+        stale = sorted(set(self.path.glob(RANGES)) - kept)
         ours = {SUMMARY, *output_names(self.pipeline)}
         if others := [file for folder in stale for file in folder.iterdir() if file.name not in ours]:
             raise ConfigError(f"{others[0]} is not the job's, and its range has to be done again; move it away")

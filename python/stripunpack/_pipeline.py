@@ -2,18 +2,17 @@
 
 import json
 import os
-from collections.abc import Generator, Iterable, Mapping
+from collections.abc import Generator, Mapping
 from typing import Any
 
 import numpy as np
 
 from . import _core
 from ._errors import ConfigError, DeviceError, Error, FileError
-from ._events import EventId, StrPath
+from ._events import EventId, Files, StrPath, list_files
 from ._results import Result
 
 Config = StrPath | Mapping[str, Any]
-Files = StrPath | Iterable[StrPath]
 Summary = dict[str, Any]
 """What `--summary` writes."""
 
@@ -30,13 +29,11 @@ def _to_yaml(value: object) -> str:
     return json.dumps(value, default=plain, ensure_ascii=False)
 
 
-def list_files(files: Files) -> list[StrPath]:
-    return [files] if isinstance(files, str | os.PathLike) else list(files)
-
-
-def load(config: Config, files: Files | None = None, settings: Mapping[str, Any] | None = None) -> _core.Config:
+def load(
+    config: Config, files: Files | None = None, settings: Mapping[str, Any] | None = None, origin: str = "the dict"
+) -> _core.Config:
     if isinstance(config, Mapping):
-        loaded = _core.Config.parse(_to_yaml(dict(config)), "the dict")
+        loaded = _core.Config.parse(_to_yaml(dict(config)), origin)
     else:
         loaded = _core.Config.read(config)
     if files is not None:
@@ -57,12 +54,22 @@ def checked(summary: Summary) -> Summary:
 
 
 def run_unchecked(config: _core.Config) -> Summary:
-    running = _core.Running(config, None, False)
+    running = _core.Running(config, None, False, False, None)
     try:
         running.next()
     finally:
         running.stop()
     return Summary(json.loads(running.summary()))
+
+
+def deliveries(running: _core.Running) -> Generator[Any, None, None]:
+    """What `running.next` gives. The pipeline stops when the generator is closed or dropped."""
+    try:
+        while delivery := running.next():
+            yield delivery
+    finally:
+        running.stop()
+    checked(json.loads(running.summary()))
 
 
 def run(config: Config, files: Files | None = None, *, set: Mapping[str, Any] | None = None) -> Summary:
@@ -85,10 +92,6 @@ def results(
 
     Closing the generator early stops the pipeline, whose writers then treat the job as failed.
     """
-    running = _core.Running(load(config, files, set), module, on_gpu)
-    try:
-        while delivery := running.next():
-            yield Result(EventId(*delivery[0]), delivery[1])
-    finally:
-        running.stop()
-    checked(json.loads(running.summary()))
+    running = _core.Running(load(config, files, set), module, False, on_gpu, None)
+    for (id,), arrays, noise in deliveries(running):
+        yield Result(EventId(*id), arrays, noise)

@@ -1,50 +1,53 @@
 """Unpacking and clustering, event by event and without a pipeline."""
 
-import atexit
-import copy
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cache
-from typing import Self, overload
+from itertools import chain, islice
+from typing import Any, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
+from ._conditions import Conditions, context_of
 from ._errors import ConfigError, DeviceError
-from ._events import Event, StrPath, open
+from ._events import Event, Events, Files, Parameter, open, split_reading
 from ._results import Result
 
 Buffers = Mapping[int, bytes | bytearray | memoryview | NDArray[np.uint8]]
+Many = Files | Iterable[Event]
 Value = bool | int | float | str
 
-_context = cache(_core.Context)
-atexit.register(_context.cache_clear)
-os.register_at_fork(after_in_child=_context.cache_clear)  # `auto` chooses again there
+_EXPECTED = "an Event, a dict from FED id to bytes, a path, or several events or paths"
 
 
-class Conditions:
-    """Cabling and calibrations from any file that `--conditions` takes, loaded for one back end."""
-
-    def __init__(self, path: StrPath, *, backend: str = "auto", device: int = 0) -> None:
-        self._context = _context(backend, device)
-        self._device = device
-        self._loaded = _core.Conditions(self._context, path)
-
-    @property
-    def backend(self) -> str:
-        """Never "auto"."""
-        return self._context.backend()
-
-    def only(self, *, feds: Iterable[int] = (), detids: Iterable[int] = ()) -> Self:
-        """The conditions of a region: the listed modules, and all that have a channel on a listed FED."""
-        region = copy.copy(self)
-        region._loaded = self._loaded.only(list(feds), list(detids))
-        return region
-
-
-def _settings(values: Mapping[str, Value] | None) -> dict[str, str] | None:
+def to_settings(values: Mapping[str, Value] | None) -> dict[str, str] | None:
     return None if values is None else {key: str(value).lower() for key, value in values.items()}
+
+
+def _refuse_reading(reading: Mapping[str, str]) -> None:
+    if reading:
+        raise ConfigError(f"{' and '.join(reading)}: this is for files, and events are given; pass it to `open`")
+
+
+def _require_event(item: object) -> Event:
+    if not isinstance(item, Event):
+        raise TypeError(f"expected {_EXPECTED}, but one of several is {type(item).__name__}")
+    return item
+
+
+def _events_of(source: Any, reading: Mapping[str, str]) -> Iterator[Event]:
+    """The first item tells files from events."""
+    if isinstance(source, str | os.PathLike) or (isinstance(source, list | tuple) and not source):
+        return open(source, **reading)
+    if isinstance(source, bytes | bytearray | memoryview) or not isinstance(source, Iterable):
+        raise TypeError(f"expected {_EXPECTED}, not {type(source).__name__}")
+    rest = iter(source)
+    first = [] if isinstance(source, Events) else list(islice(rest, 1))  # a damaged one must not raise yet
+    if first and isinstance(first[0], str | os.PathLike):
+        return open(chain(first, rest), **reading)
+    _refuse_reading(reading)
+    return map(_require_event, chain(first, rest))
 
 
 def _check_cabling(events: Iterator[Event], conditions: Conditions, partial: bool, legacy: bool) -> Iterator[Event]:
@@ -63,7 +66,8 @@ def _check_cabling(events: Iterator[Event], conditions: Conditions, partial: boo
 
 
 def _process(
-    source: Event | Buffers | StrPath,
+    source: Event | Buffers | Many,
+    reading: Mapping[str, str],
     context: _core.Context,
     conditions: Conditions | None,
     device: int | None,
@@ -73,23 +77,23 @@ def _process(
     """`steps` are unpack, cluster and suppress. The results stay on `device`, if one is given."""
     if device is not None and context.backend() != "cuda":
         raise DeviceError(f"on_gpu needs the cuda back end, and this is {context.backend()}")
-    settings = [_settings(step) for step in steps]
+    settings = [to_settings(step) for step in steps]
     processor = _core.Processor(context, *settings)
     loaded = conditions._loaded if conditions else None
+    noise = loaded.calibrations() if loaded else None
 
     def process(event: Event) -> Result:
-        return Result(event.id, processor.process(event.feds, loaded, device))
+        return Result(event.id, processor.process(event.feds, loaded, device), noise)
 
+    if not isinstance(source, Event | Mapping):
+        legacy = any(step.get("legacy") in ("true", "yes", "on") for step in settings if step)
+        events = _events_of(source, reading)
+        return map(process, _check_cabling(events, conditions, partial_cabling, legacy) if conditions else events)
+    _refuse_reading(reading)
     if isinstance(source, Event):
         return process(source)
-    if isinstance(source, str | os.PathLike):
-        legacy = any(step.get("legacy") in ("true", "yes", "on") for step in settings if step)
-        events = open(source)
-        return map(process, _check_cabling(events, conditions, partial_cabling, legacy) if conditions else events)
-    if not isinstance(source, Mapping):
-        raise TypeError(f"expected an Event, a path, or a dict from FED id to bytes, not {type(source).__name__}")
     buffers = {fed: np.frombuffer(buffer, np.uint8) for fed, buffer in source.items()}
-    return Result(None, processor.process(buffers, loaded, device))
+    return Result(None, processor.process(buffers, loaded, device), noise)
 
 
 @overload
@@ -101,41 +105,40 @@ def unpack(
     backend: str | None = None,
     on_gpu: bool = False,
     partial_cabling: bool = False,
-    **parameters: Value,
+    **parameters: Parameter,
 ) -> Result: ...
 @overload
 def unpack(
-    source: StrPath,
+    source: Many,
     conditions: Conditions | None = None,
     *,
     suppress: Mapping[str, Value] | None = None,
     backend: str | None = None,
     on_gpu: bool = False,
     partial_cabling: bool = False,
-    **parameters: Value,
+    **parameters: Parameter,
 ) -> Iterator[Result]: ...
 def unpack(
-    source: Event | Buffers | StrPath,
+    source: Event | Buffers | Many,
     conditions: Conditions | None = None,
     *,
     suppress: Mapping[str, Value] | None = None,
     backend: str | None = None,
     on_gpu: bool = False,
     partial_cabling: bool = False,
-    **parameters: Value,
+    **parameters: Parameter,
 ) -> Result | Iterator[Result]:
-    """Digis and status: of an event, of a dict from FED id to bytes, or of each event of a file.
+    """Digis and status: of an event, of a dict from FED id to bytes, or of each event of files or an iterator.
 
-    `parameters` are those of the `unpack` module. `suppress`, the parameters of that module or `{}`, adds the product
-    `suppressed`. With `conditions`, the back end is theirs.
+    `parameters` are those of the `unpack` module, and for files those of `open`. `suppress`, the parameters of that
+    module or `{}`, adds the product `suppressed`. With `conditions`, the back end is theirs.
     """
-    steps = parameters, None, suppress
-    if conditions is None:
-        return _process(source, _context(backend or "auto", 0), None, 0 if on_gpu else None, partial_cabling, *steps)
-    if backend not in (None, conditions.backend):
+    reading, own = split_reading(parameters)
+    if conditions and backend not in (None, conditions.backend):
         raise ConfigError(f"the conditions were loaded for {conditions.backend}, not for {backend}")
+    context, device = (conditions._context, conditions._device) if conditions else (context_of(backend or "auto", 0), 0)
     return _process(
-        source, conditions._context, conditions, conditions._device if on_gpu else None, partial_cabling, *steps
+        source, reading, context, conditions, device if on_gpu else None, partial_cabling, own, None, suppress
     )
 
 
@@ -147,33 +150,34 @@ def cluster(
     unpack: Mapping[str, Value] | None = None,
     on_gpu: bool = False,
     partial_cabling: bool = False,
-    **parameters: Value,
+    **parameters: Parameter,
 ) -> Result: ...
 @overload
 def cluster(
-    source: StrPath,
+    source: Many,
     conditions: Conditions,
     *,
     unpack: Mapping[str, Value] | None = None,
     on_gpu: bool = False,
     partial_cabling: bool = False,
-    **parameters: Value,
+    **parameters: Parameter,
 ) -> Iterator[Result]: ...
 def cluster(
-    source: Event | Buffers | StrPath,
+    source: Event | Buffers | Many,
     conditions: Conditions,
     *,
     unpack: Mapping[str, Value] | None = None,
     on_gpu: bool = False,
     partial_cabling: bool = False,
-    **parameters: Value,
+    **parameters: Parameter,
 ) -> Result | Iterator[Result]:
-    """Clusters and status: of an event, of a dict from FED id to bytes, or of each event of a file.
+    """Clusters and status: of an event, of a dict from FED id to bytes, or of each event of files or an iterator.
 
-    `parameters` are those of the `cluster` module. `unpack`, the parameters of that module or `{}`, selects the offline
-    chain, whose result has digis too.
+    `parameters` are those of the `cluster` module, and for files those of `open`. `unpack`, the parameters of that
+    module or `{}`, selects the offline chain, whose result has digis too.
     """
     if not isinstance(conditions, Conditions):
         raise TypeError(f"expected stripunpack.Conditions(path), not {type(conditions).__name__}")
     device = conditions._device if on_gpu else None
-    return _process(source, conditions._context, conditions, device, partial_cabling, unpack, parameters, None)
+    reading, own = split_reading(parameters)
+    return _process(source, reading, conditions._context, conditions, device, partial_cabling, unpack, own, None)

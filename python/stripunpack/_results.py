@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import count, takewhile
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
+from ._columns import data_frame, lists, read_only, records, require_host
 from ._errors import ConfigError
 from ._events import EventId
 
@@ -23,23 +24,6 @@ REASONS: tuple[str, ...] = tuple(takewhile(bool, map(_core.reason_name, count())
 Column8 = NDArray[np.uint8] | Any
 Column16 = NDArray[np.uint16] | Any
 Column32 = NDArray[np.uint32] | Any
-
-
-def _lists(offsets: object, content: Any) -> Any:
-    import awkward as ak
-
-    return ak.Array(ak.contents.ListOffsetArray(ak.index.IndexU32(offsets), ak.to_layout(content)))
-
-
-def _records(**fields: Any) -> Any:
-    import awkward as ak
-
-    return ak.zip(fields, depth_limit=1)
-
-
-def _require_host(array: object) -> None:
-    if not isinstance(array, np.ndarray):
-        raise ConfigError("Awkward arrays are made of results on the host; leave out on_gpu")
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,9 +45,16 @@ class Digis:
 
     def to_awkward(self) -> Any:
         """`channels * {fed, channel, detid, digis: var * {strip, adc}}`"""
-        _require_host(self.strip)
-        digis = _lists(self.channel_offsets, _records(strip=self.strip, adc=self.adc))
-        return _records(fed=self.fed, channel=self.channel, detid=self.detid, digis=digis)
+        require_host("to_awkward()", self.strip)
+        digis = lists(self.channel_offsets, records(strip=self.strip, adc=self.adc))
+        return records(fed=self.fed, channel=self.channel, detid=self.detid, digis=digis)
+
+    def to_pandas(self) -> Any:
+        """A row for each digi: `fed`, `channel`, `detid`, `strip` and `adc`."""
+        require_host("to_pandas()", self.strip)
+        counts = np.diff(self.channel_offsets)
+        places = {name: getattr(self, name).repeat(counts) for name in ("fed", "channel", "detid")}
+        return data_frame(**places, strip=self.strip, adc=self.adc)
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,11 +68,61 @@ class Clusters:
     amplitude_offsets: Column32
     amplitudes: Column8
 
+    @cached_property
+    def size(self) -> NDArray[np.uint16]:
+        """For each cluster, and computed when it is first read, like the next three."""
+        require_host("size", self.first_strip)
+        return read_only(np.diff(self.amplitude_offsets).astype(np.uint16))
+
+    @property
+    def charge(self) -> NDArray[np.uint32]:
+        return self._charge_and_barycenter[0]
+
+    @property
+    def barycenter(self) -> NDArray[np.float32]:
+        """In strips; the middle of strip 0 is 0.5."""
+        return self._charge_and_barycenter[1]
+
+    @cached_property
+    def signal_to_noise(self) -> NDArray[np.float32]:
+        """The charge over the root mean square of noise over gain, on the strips with an amplitude."""
+        require_host("signal_to_noise", self.first_strip)
+        noise: _core.Calibrations | None = vars(self).get("_noise")
+        if noise is None:
+            raise ConfigError("signal_to_noise needs the conditions, and these clusters have none")
+        return noise.signal_to_noise(self._detids(), self.first_strip, self.amplitude_offsets, self.amplitudes)
+
     def to_awkward(self) -> Any:
-        """`modules * {detid, clusters: var * {first_strip, amplitudes: var * uint8}}`"""
-        _require_host(self.first_strip)
-        clusters = _records(first_strip=self.first_strip, amplitudes=_lists(self.amplitude_offsets, self.amplitudes))
-        return _records(detid=self.detid, clusters=_lists(self.module_offsets, clusters))
+        """`modules * {detid, clusters: var * {first_strip, size, charge, ..., amplitudes: var * uint8}}`"""
+        require_host("to_awkward()", self.first_strip)
+        clusters = records(**self._columns(), amplitudes=lists(self.amplitude_offsets, self.amplitudes))
+        return records(detid=self.detid, clusters=lists(self.module_offsets, clusters))
+
+    def to_pandas(self) -> Any:
+        """A row for each cluster: `detid`, `first_strip`, `size`, `charge`, `barycenter` and `signal_to_noise`."""
+        require_host("to_pandas()", self.first_strip)
+        return data_frame(detid=self._detids(), **self._columns())
+
+    @cached_property
+    def _charge_and_barycenter(self) -> tuple[NDArray[np.uint32], NDArray[np.float32]]:
+        require_host("charge or barycenter", self.first_strip)
+        return _core.charge_and_barycenter(self.first_strip, self.amplitude_offsets, self.amplitudes)
+
+    def _detids(self) -> NDArray[np.uint32]:
+        return self.detid.repeat(np.diff(self.module_offsets))
+
+    def _with_noise(self) -> dict[str, NDArray[np.float32]]:
+        is_known = vars(self).get("_noise") or "signal_to_noise" in vars(self)
+        return {"signal_to_noise": self.signal_to_noise} if is_known else {}
+
+    def _columns(self) -> dict[str, Any]:
+        names = "first_strip", "size", "charge", "barycenter"
+        return {name: getattr(self, name) for name in names} | self._with_noise()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """`signal_to_noise` goes into a pickle in place of the conditions, which are far larger."""
+        require_host("a pickle", self.first_strip)
+        return {name: getattr(self, name) for name in Clusters.__annotations__} | self._with_noise()
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,13 +135,34 @@ class Status:
     """By FED id - 50, and FED channel."""
 
 
+@dataclass(frozen=True)
+class _Unpickled:
+    """Stands for `_core.Arrays` in a result that has all its products already."""
+
+    names: list[str]
+    lost: dict[int, str] | None
+
+    def products(self) -> list[str]:
+        return list(self.names)
+
+    def columns(self, product: str) -> NoReturn:
+        raise ConfigError(f"this result has no {product}")
+
+    def layout(self) -> NoReturn:
+        self.columns("layout")
+
+    def lost_modules(self) -> dict[int, str]:
+        return self.columns("status") if self.lost is None else dict(self.lost)
+
+
 class Result:
     """A product that was not made raises `ConfigError`."""
 
-    def __init__(self, id: EventId | None, arrays: _core.Arrays) -> None:
+    def __init__(self, id: EventId | None, arrays: _core.Arrays | _Unpickled, noise: _core.Calibrations | None) -> None:
         self.id = id
         """None for bytes that came without one."""
         self._arrays = arrays
+        self._noise = noise
 
     @cached_property
     def digis(self) -> Digis:
@@ -117,8 +179,7 @@ class Result:
         feds, channels = self._arrays.columns("status").values()
         # The library has a second code for bad_channel_length in raw modes. A look-up by name must find those too.
         if isinstance(channels, np.ndarray) and (is_raw := channels == REASONS.index("bad_raw_channel_length")).any():
-            channels = np.where(is_raw, np.uint8(REASONS.index("bad_channel_length")), channels)
-            channels.flags.writeable = False
+            channels = read_only(np.where(is_raw, np.uint8(REASONS.index("bad_channel_length")), channels))
         return Status(feds, channels)
 
     @property
@@ -141,8 +202,20 @@ class Result:
         if "module_offsets" in columns:
             columns["detid"] = self._arrays.layout()[2]
         known = (kind for kind in (Digis, Clusters) if columns.keys() == kind.__annotations__.keys())
-        return next(known, SimpleNamespace)(**columns)
+        product = next(known, SimpleNamespace)(**columns)
+        if isinstance(product, Clusters):
+            vars(product)["_noise"] = self._noise
+        return product
 
     def lost_modules(self) -> dict[int, str]:
         """Why each module has lost data, by detid. Not for results on the GPU."""
         return self._arrays.lost_modules()
+
+    def __getstate__(self) -> dict[str, Any]:
+        products = {name: getattr(self, name) for name in self.products}
+        for product in products.values():
+            for name, column in vars(product).items():
+                if not name.startswith("_"):
+                    require_host("a pickle", column)
+        lost = self.lost_modules() if "status" in products else None
+        return {"id": self.id, "_arrays": _Unpickled(self.products, lost), "_noise": None, **products}

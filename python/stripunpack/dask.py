@@ -16,9 +16,10 @@ from distributed import Client
 from . import __main__ as command
 from . import _core
 from ._errors import ConfigError, FileError
+from ._events import Files, list_files
 from ._inputs import Input, is_url, survey
 from ._job_folder import JOB, LOCK, JobFolder, locked, write_json
-from ._pipeline import Config, Files, Summary, checked, list_files, load
+from ._pipeline import Config, Summary, checked, load
 from ._ranges import SUMMARY, UNFINISHED, Range, check_outputs
 
 __all__ = ["run"]

@@ -1,7 +1,9 @@
 """Results that stay on the GPU, handed to CuPy and PyTorch."""
 
 import gc
+import pickle
 
+import numpy as np
 import pytest
 from helpers.arrays import cluster_lines, digi_lines
 
@@ -55,3 +57,29 @@ def test_memory_is_not_reused_under_a_consumer_that_is_still_queued(su, generate
         for result in results:
             del result
         assert (copy.cpu().numpy() == expected).all()
+
+
+def test_batches_are_handed_over(su, generated, to_numpy):
+    job = generated / "events.raw", generated / "conditions.h5"
+    options = {"backend": "cuda", "events_per_launch": 3}
+    (host,), (batch,) = (su.batches(*job, unpack={}, options=options, on_gpu=on_gpu) for on_gpu in (False, True))
+    clusters, digis = batch.clusters, batch.digis
+    assert clusters.offsets.tolist() == host.clusters.offsets.tolist()
+    assert digis.offsets.tolist() == host.digis.offsets.tolist()
+    detids = np.tile(clusters.module_detid, 3).repeat(np.diff(to_numpy(clusters.module_offsets)))
+    assert np.array_equal(detids, host.clusters.detid)
+    assert np.array_equal(to_numpy(clusters.first_strip), host.clusters.first_strip)
+    assert np.array_equal(np.diff(to_numpy(clusters.amplitude_offsets)), host.clusters.size)
+    assert np.array_equal(to_numpy(clusters.amplitudes), host.amplitudes.adc)
+    assert np.array_equal(to_numpy(digis.adc), host.digis.adc)
+    assert to_numpy(batch.status.channels).shape == (3 * 440, 96)
+
+
+def test_what_needs_the_host_is_refused(su, generated):
+    job = generated / "events.raw", su.Conditions(generated / "conditions.h5", backend="cuda")
+    for holder in next(su.cluster(*job, on_gpu=True)), next(su.batches(*job, on_gpu=True)):
+        for name in "size", "charge", "barycenter", "signal_to_noise":
+            with pytest.raises(su.ConfigError, match="leave out on_gpu"):
+                getattr(holder.clusters, name)
+        with pytest.raises(su.ConfigError, match="leave out on_gpu"):
+            pickle.dumps(holder)

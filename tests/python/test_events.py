@@ -29,6 +29,43 @@ def test_a_file_gives_its_events(su, generated):
     assert events[2].feds[61].tobytes() in (generated / "events.raw").read_bytes()
 
 
+def test_lists_selections_and_iterators_are_inputs(su, generated, conditions):
+    path = generated / "events.raw"
+    events = list(su.open(path))
+    once = cluster_lines(su.cluster(path, conditions))
+    for source in [path], iter([str(path)]), events, su.open(path), (event for event in events):
+        assert cluster_lines(su.cluster(source, conditions)) == once
+    assert [result.id.position for result in su.unpack([path, path])] == list(range(6))
+    for select in "1:1:1,1:*:3", ["1:1:1", "1:*:3"], [(1, 1, 1), events[2].id], np.array([[1, 1, 1], [1, 1, 3]]):
+        assert [result.id.position for result in su.cluster([path, path], conditions, select=select)] == [0, 2, 3, 5]
+    assert list(su.unpack(iter([]))) == []
+    for error, message, call in [
+        (su.ConfigError, "no file", lambda: su.unpack([])),
+        (su.ConfigError, "select", lambda: su.unpack(path, select=[])),
+        (su.ConfigError, "pass it to `open`", lambda: su.unpack(events, select="1:1:1")),
+        (su.ConfigError, "pass it to `open`", lambda: su.unpack(events[0], label="raw")),
+        (su.FileError, "missing.raw", lambda: su.unpack([path, "missing.raw"])),
+        (TypeError, "one of several is int", lambda: next(su.unpack([1]))),
+    ]:
+        with pytest.raises(error, match=message):
+            call()
+
+
+def test_the_cabling_is_checked_for_every_kind_of_input(su, stripunpack, tmp_path, conditions):
+    path = tmp_path / "busy.raw"
+    stripunpack("generate", path, "--events", 2, "--feds", 30, "--occupancy", 0.1)
+    part = su.Conditions.from_arrays(**conditions.only(feds=[50]).tables, backend="cpu")
+    for call in (
+        lambda **more: su.cluster([path], part, **more),
+        lambda **more: su.cluster(path, part, select=["1:1:2"], **more),
+        lambda **more: su.unpack(su.open(path), part, **more),
+        lambda **more: su.batches(path, part, **more),
+    ):
+        with pytest.raises(su.ConfigError, match="not cabled"):
+            next(call())
+        assert list(call(partial_cabling=True))
+
+
 def test_reading_goes_on_behind_a_damaged_event_and_ends_at_a_cut(su, generated, tmp_path):
     data = bytearray((generated / "events.raw").read_bytes()[:-8])
     data[500] ^= 1
@@ -40,6 +77,10 @@ def test_reading_goes_on_behind_a_damaged_event_and_ends_at_a_cut(su, generated,
     with pytest.raises(su.FileError, match="cut short"):
         next(events)
     assert list(events) == []
+    results = su.unpack(su.open(tmp_path / "bad.raw"))
+    with pytest.raises(su.FileError, match="checksum"):
+        next(results)
+    assert next(results).id.event == 2
 
 
 def test_unpack_gives_what_dump_prints(su, generated, dumped, backend):

@@ -1,0 +1,77 @@
+#include "python/binding/components.hpp"
+
+namespace stripunpack::python {
+namespace {
+
+class GivenConditions final : public ConditionsStore {
+ public:
+  explicit GivenConditions(const api::Conditions& given) : given_(api::Conditions::State::of(given)) {}
+
+  void start(Job& job) override {
+    // The pipeline has a context of its own, and perhaps another device.
+    conditions_ = std::make_shared<const Conditions>(given_->tables, job.context().make_stream());
+    if (given_->is_region) checked.insert(conditions_->origin());
+  }
+  std::shared_ptr<const Conditions> for_all_runs() const override { return conditions_; }
+
+ private:
+  std::shared_ptr<const api::Conditions::State> given_;
+  std::shared_ptr<const Conditions> conditions_;
+};
+
+class TablesModule final : public Module {
+ public:
+  explicit TablesModule(LaidOutTables& output) : output_(output) {}
+
+  void start(Job& job) override {
+    for (const ProductEntry& product : job.state().products) {
+      if (product.description == nullptr) continue;
+      job.consumes(product, Place::host);
+      for (const TableType& type : product.description->tables) {
+        if (job.has_conditions() || !type.needs_conditions) sources_.emplace_back(product.index, &type);
+      }
+    }
+  }
+
+  ModuleInstance make_instance(const Stream& /*stream*/) override {
+    return {[this](const Batch& batch) {
+      std::vector<Table> tables;
+      tables.reserve(sources_.size());
+      for (const auto& [product, type] : sources_)
+        type->add_to(tables.emplace_back(Table{type->name, type->row_name}), batch.host_view(product));
+      output_.put(batch, std::move(tables));
+    }};
+  }
+
+ private:
+  LaidOutTables& output_;
+  std::vector<std::pair<std::size_t, const TableType*>> sources_;
+};
+
+void add_type(Registry& registry, const std::string& type, std::function<std::unique_ptr<Component>()> make) {
+  registry.add({.name = type, .types = {{.name = type, .make = std::move(make)}}});
+}
+
+}  // namespace
+
+void add_conditions(Config& config, Registry& registry, const api::Conditions& conditions) {
+  config.conditions.type = "python_conditions";
+  add_type(registry, config.conditions.type, [conditions] { return std::make_unique<GivenConditions>(conditions); });
+}
+
+void LaidOutTables::add_module(Config& config, Registry& registry) {
+  add_type(registry, config.add_module("tables", "python_tables").type,
+           [this] { return std::make_unique<TablesModule>(*this); });
+}
+
+void LaidOutTables::put(const Batch& batch, std::vector<Table> tables) {
+  const std::scoped_lock lock(mutex_);
+  tables_[&batch] = std::move(tables);
+}
+
+std::vector<Table> LaidOutTables::take(const Batch& batch) {
+  const std::scoped_lock lock(mutex_);
+  return std::move(tables_.at(&batch));
+}
+
+}  // namespace stripunpack::python

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <nanobind/ndarray.h>
+
+#include <span>
+#include <vector>
+
+namespace stripunpack::python {
+
+namespace nb = nanobind;
+
+/// An argument that is a flat array on the host.
+template <class T>
+using Given = nb::ndarray<const T, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+
+template <class T>
+std::span<const T> span_of(const nb::ndarray<const T, nb::ndim<1>, nb::c_contig, nb::device::cpu>& array) {
+  return {array.data(), array.size()};
+}
+
+/// A read-only array that owns `values`, and nothing else.
+template <class T>
+nb::object to_numpy(std::vector<T> values) {
+  auto* owned = new std::vector<T>(std::move(values));
+  const nb::capsule owner(owned, [](void* held) noexcept { delete static_cast<std::vector<T>*>(held); });
+  owned->reserve(1);  // NumPy would make a writable array of a null address
+  return nb::ndarray<nb::numpy, const T>(owned->data(), {owned->size()}, owner).cast(nb::rv_policy::reference);
+}
+
+}  // namespace stripunpack::python
