@@ -17,6 +17,7 @@ struct Jobs {
   std::mutex mutex;
   std::set<Running*> all;
 };
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): without memory for this, the import may as well end
 Jobs* jobs = (::pthread_atfork(nullptr, nullptr, [] { jobs = new Jobs; }), new Jobs);
 
 }  // namespace
