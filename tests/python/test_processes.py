@@ -13,7 +13,8 @@ import multiprocessing, os, threading, time
 import stripunpack
 
 def config(events, **options):
-    return {"options": options, "source": {"type": "generate", "events": events, "feds": 1}, "modules": [{"type": "unpack"}]}
+    source = {"type": "generate", "events": events, "feds": 1}
+    return {"options": options, "source": source, "modules": [{"type": "unpack"}]}
 
 def count(backend):
     return sum(result.digis.adc.size for result in stripunpack.results(config(20, backend=backend), "unpack"))
