@@ -1,4 +1,5 @@
 // Times the `hdf5` writer alone, on one event's results again and again, against a plain write of as many bytes.
+// The tables are laid out once, since in a job the streams do that in parallel.
 
 #include <fmt/core.h>
 
@@ -30,14 +31,17 @@ class Repeater final : public Module {
 
   void declare(Parameters& parameters) override { writer_->declare(parameters); }
   void start(Job& job) override { writer_->start(job); }
+  ModuleInstance make_instance(const Stream& stream) override { return module().make_instance(stream); }
   void write(Batch& batch) override {
-    for (int i = 0; i < repeats; ++i) seconds_ += seconds_of([&] { dynamic_cast<Module&>(*writer_).write(batch); });
+    for (int i = 0; i < repeats; ++i) seconds_ += seconds_of([&] { module().write(batch); });
   }
   void finish(Report& report) override {
     seconds_ += seconds_of([&] { writer_->finish(report); });
   }
 
  private:
+  Module& module() { return dynamic_cast<Module&>(*writer_); }
+
   std::unique_ptr<Component> writer_;
   double& seconds_;
 };

@@ -5,62 +5,73 @@
 
 #include <cerrno>
 #include <map>
+#include <optional>
 #include <system_error>
 
+#include "io/hdf5/chunk.hpp"
+#include "io/hdf5/handle.hpp"
 #include "io/hdf5/lenient_driver.hpp"
+#include "io/results/ordered_tasks.hpp"
+#include "io/results/recycler.hpp"
 #include "support/errors.hpp"
 
 namespace stripunpack {
 namespace {
 
-/// Owns any object of HDF5. Its C++ interface would print, and not throw, when closing fails.
-class Handle {
- public:
-  explicit Handle(hid_t id) : id_(id) {}
-  Handle(Handle&& other) noexcept : id_(other.release()) {}
-  ~Handle() {
-    if (id_ >= 0) H5Idec_ref(id_);
+using hdf5::Chunk;
+using hdf5::Handle;
+using hdf5::silence;
+
+/// The most that the default chunk cache of a reader holds.
+constexpr std::size_t chunk_bytes = 1U << 20U;
+/// Without compression, more would only wait for the one that writes.
+constexpr unsigned most_copying_threads = 4;
+
+std::size_t bytes_of(const ResultBlock& block) {
+  std::size_t bytes = 0;
+  for (const Table& table : block.tables) {
+    for (const TableColumn& column : table.columns)
+      bytes += std::visit([](const auto& values) { return std::span(values).size_bytes(); }, column.values);
   }
-
-  operator hid_t() const { return id_; }
-  hid_t release() { return std::exchange(id_, -1); }
-
- private:
-  hid_t id_;
-};
-
-template <class T>
-hid_t type_of() {
-  if constexpr (std::is_same_v<T, std::int8_t>) return H5T_NATIVE_INT8;
-  if constexpr (std::is_same_v<T, std::uint8_t>) return H5T_NATIVE_UINT8;
-  if constexpr (std::is_same_v<T, std::uint16_t>) return H5T_NATIVE_UINT16;
-  if constexpr (std::is_same_v<T, std::uint32_t>) return H5T_NATIVE_UINT32;
-  if constexpr (std::is_same_v<T, std::uint64_t>) return H5T_NATIVE_UINT64;
-  return H5T_NATIVE_FLOAT;
+  return bytes;
 }
 
-/// HDF5 prints its errors, unless it is told otherwise on each thread.
-void silence() { H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr); }
-
+/// Cuts the columns into chunks. Tasks encode those, and their steps give them to HDF5 as they are to be stored.
 class Hdf5File final : public ResultFile {
  public:
-  Hdf5File(const PendingFile& output, unsigned compression)
-      : path_(output.path()), compression_(compression), file_(create(output.working_path())) {}
+  Hdf5File(const PendingFile& output, WriteSettings settings)
+      : path_(output.path()),
+        compression_(settings.compression),
+        threads_(compression_ == 0 ? std::min(settings.threads, most_copying_threads) : settings.threads),
+        file_(create(output.working_path())),
+        tasks_(threads_, (2 * threads_) + 2) {}
 
-  void append(const ResultBlock& block) override {
-    silence();
-    append_columns(block.events);
-    for (const Table& table : block.tables) {
+  void append(const std::shared_ptr<const ResultBlock>& block) override {
+    const Chunk::Owner owner{block, bytes_of(*block)};
+    const auto append_columns = [&](const Table& table) {
+      for (const TableColumn& column : table.columns) {
+        std::visit([&](const auto& values) { this->append_values(table.name + "/" + column.name, values, owner); },
+                   column.values);
+      }
+    };
+    append_columns(block->events);
+    for (const Table& table : block->tables) {
       const auto [entry, is_first] = rows_.emplace(table.name, 0);
-      std::vector<std::uint64_t> offsets(is_first ? 1 : 0);
-      for (const std::uint64_t end : table.ends) offsets.push_back(entry->second + end);
+      const auto offsets = std::make_shared<std::vector<std::uint64_t>>(is_first ? 1 : 0);
+      for (const std::uint64_t end : table.ends) offsets->push_back(entry->second + end);
       entry->second += table.rows();
-      append_values(table.name + "/offsets", offsets);
+      append_values(table.name + "/offsets", *offsets, {offsets});
       append_columns(table);
     }
   }
 
   void close(const ResultNotes& notes) override {
+    for (auto& [name, dataset] : datasets_) {
+      // A chunk takes its whole room in the file, so a short column gets a short one.
+      if (dataset.rows == 0) dataset.chunk.shrink_to_fit();
+      if (dataset.rows == 0 || dataset.chunk.rows() != 0) submit(dataset);
+    }
+    tasks_.finish();
     silence();
     const Handle text(check(H5Tcopy(H5T_C_S1)));
     check(H5Tset_size(text, H5T_VARIABLE));
@@ -73,8 +84,11 @@ class Hdf5File final : public ResultFile {
 
  private:
   struct Dataset {
-    Handle handle;
-    hsize_t size = 0;
+    std::string name;
+    hid_t type;
+    Chunk chunk;                   ///< the one that is being filled
+    hsize_t rows = 0;              ///< before that
+    std::optional<Handle> handle;  ///< only for the steps
   };
 
   template <class Result>
@@ -89,20 +103,16 @@ class Hdf5File final : public ResultFile {
     silence();
     const Handle access(check(H5Pcreate(H5P_FILE_ACCESS)));
     check(lenient_driver::use(access));
-    // Without a chunk cache, values go straight from our columns to the file.
-    if (compression_ == 0) check(H5Pset_cache(access, 0, 0, 0, 1));
     // The kernel takes a chunk faster if it covers whole pages.
-    check(H5Pset_alignment(access, 1U << 17U, 1U << 17U));
+    if (compression_ == 0) check(H5Pset_alignment(access, chunk_bytes, 1U << 17U));
     Handle file(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access));
     check<hid_t>(file);
     return file;
   }
 
-  /// A chunk takes its whole room in the file, so its length follows that of the first block.
-  Handle create_dataset(const std::string& name, hid_t type, hsize_t first_count) const {
+  Handle create_dataset(const std::string& name, hid_t type, hsize_t chunk) const {
     const hsize_t empty = 0;
     const hsize_t unlimited = H5S_UNLIMITED;
-    const hsize_t chunk = std::clamp<hsize_t>(first_count, 1U << 12U, 1U << 17U);
     const Handle space(check(H5Screate_simple(1, &empty, &unlimited)));
     const Handle links(check(H5Pcreate(H5P_LINK_CREATE)));
     check(H5Pset_create_intermediate_group(links, 1));
@@ -118,24 +128,30 @@ class Hdf5File final : public ResultFile {
     return Handle(check(H5Dcreate2(file_, name.c_str(), type, space, links, layout, H5P_DEFAULT)));
   }
 
-  void append_columns(const Table& table) {
-    for (const TableColumn& column : table.columns)
-      std::visit([&](const auto& values) { this->append_values(table.name + "/" + column.name, values); },
-                 column.values);
+  template <class T>
+  void append_values(const std::string& name, const std::vector<T>& values, const Chunk::Owner& owner) {
+    if (!datasets_.contains(name))
+      datasets_.emplace(name, Dataset{name, hdf5::type_of<T>(), Chunk(sizeof(T), chunk_bytes / sizeof(T))});
+    Dataset& dataset = datasets_.at(name);
+    for (auto rest = std::as_bytes(std::span(values)); !rest.empty();) {
+      rest = dataset.chunk.add(rest, owner);
+      if (dataset.chunk.is_full()) submit(dataset);
+    }
   }
 
-  template <class T>
-  void append_values(const std::string& name, const std::vector<T>& values) {
-    const hsize_t count = values.size();
-    if (!datasets_.contains(name)) datasets_.emplace(name, Dataset{create_dataset(name, type_of<T>(), count)});
-    if (count == 0) return;
-    auto& [dataset, size] = datasets_.at(name);
-    const hsize_t first = std::exchange(size, size + count);
-    check(H5Dset_extent(dataset, &size));
-    const Handle from(check(H5Screate_simple(1, &count, nullptr)));
-    const Handle to(check(H5Dget_space(dataset)));
-    check(H5Sselect_hyperslab(to, H5S_SELECT_SET, &first, nullptr, &count, nullptr));
-    check(H5Dwrite(dataset, type_of<T>(), from, to, H5P_DEFAULT, values.data()));
+  void submit(Dataset& dataset) {
+    const hsize_t first = std::exchange(dataset.rows, dataset.rows + dataset.chunk.rows());
+    tasks_.submit([this, &dataset, first, chunk = dataset.chunk.take()] {
+      const std::shared_ptr<Chunk::Buffers> buffers = buffers_.take();
+      const std::span<const std::uint8_t> bytes = chunk.encode(compression_, *buffers);
+      return [this, &dataset, first, end = first + chunk.rows(), length = chunk.length(), buffers, bytes] {
+        silence();
+        if (!dataset.handle) dataset.handle.emplace(create_dataset(dataset.name, dataset.type, length));
+        if (end == 0) return;
+        check(H5Dset_extent(*dataset.handle, &end));
+        check(H5Dwrite_chunk(*dataset.handle, H5P_DEFAULT, 0, &first, bytes.size(), bytes.data()));
+      };
+    });
   }
 
   template <class T>
@@ -147,15 +163,18 @@ class Hdf5File final : public ResultFile {
 
   std::string path_;
   unsigned compression_;
+  unsigned threads_;
   Handle file_;
   std::map<std::string, Dataset> datasets_;
   std::map<std::string, std::uint64_t> rows_;  ///< of each table, so far
+  Recycler<Chunk::Buffers> buffers_;
+  OrderedTasks tasks_;  ///< last, so that its threads end first
 };
 
 }  // namespace
 
-std::unique_ptr<ResultFile> create_hdf5_file(const PendingFile& output, unsigned compression) {
-  return std::make_unique<Hdf5File>(output, compression);
+std::unique_ptr<ResultFile> create_hdf5_file(const PendingFile& output, WriteSettings settings) {
+  return std::make_unique<Hdf5File>(output, settings);
 }
 
 }  // namespace stripunpack

@@ -8,6 +8,6 @@
 namespace stripunpack {
 
 /// A group for each table, with a dataset for each column and one of `offsets`.
-std::unique_ptr<ResultFile> create_hdf5_file(const PendingFile& output, unsigned compression);
+std::unique_ptr<ResultFile> create_hdf5_file(const PendingFile& output, WriteSettings settings);
 
 }  // namespace stripunpack

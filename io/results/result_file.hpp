@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
@@ -12,6 +13,13 @@ namespace stripunpack {
 struct ResultBlock {
   Table events{.name = "events"};
   std::vector<Table> tables;
+
+  std::size_t event_count() const { return tables.front().ends.size(); }
+};
+
+struct WriteSettings {
+  unsigned compression;  ///< 0 for none
+  unsigned threads;      ///< the most that a file starts
 };
 
 /// What a result file says of itself.
@@ -24,8 +32,9 @@ struct ResultNotes {
 class ResultFile {
  public:
   virtual ~ResultFile() = default;
-  /// Called at least once. All blocks have the same tables and columns.
-  virtual void append(const ResultBlock& block) = 0;
+  /// Called at least once. All blocks have the same tables and columns. The file holds a few blocks until its threads
+  /// have written them, so the failure that it throws may be that of an earlier one.
+  virtual void append(const std::shared_ptr<const ResultBlock>& block) = 0;
   virtual void close(const ResultNotes& notes) = 0;
 };
 

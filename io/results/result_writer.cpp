@@ -8,15 +8,6 @@ namespace stripunpack {
 namespace {
 
 constexpr int format_version = 1;
-/// A block is written once it has this many rows in all its tables, counting each event as many as `rows_per_event`.
-constexpr std::uint64_t block_rows = 1U << 19U;
-constexpr std::uint64_t rows_per_event = 64;
-
-bool is_full(const ResultBlock& block) {
-  std::uint64_t rows = 0;
-  for (const Table& table : block.tables) rows += table.rows() + (table.ends.size() * rows_per_event);
-  return rows >= block_rows;
-}
 
 std::string reason_names() {
   std::string names;
@@ -27,27 +18,23 @@ std::string reason_names() {
 
 }  // namespace
 
-std::span<Table> ResultWriter::add(std::span<const EventId> events) {
-  if (is_full(filling_)) hand_over();
-  Table& ids = filling_.events;
+void add_events(std::span<const EventId> events, Table& ids) {
   std::ranges::transform(events, ids.grow<std::uint32_t>("run", events.size()).begin(), &EventId::run);
   std::ranges::transform(events, ids.grow<std::uint32_t>("lumi", events.size()).begin(), &EventId::lumi);
   std::ranges::transform(events, ids.grow<std::uint64_t>("event", events.size()).begin(), &EventId::event);
   std::ranges::transform(events, ids.grow<std::uint64_t>("index", events.size()).begin(), &EventId::index);
-  return filling_.tables;
 }
 
-void ResultWriter::hand_over() {
-  wait();
-  std::swap(filling_, writing_);
-  written_ = std::async(std::launch::async, [this] { file_->append(writing_); });
-  filling_.events.clear_rows();
-  std::ranges::for_each(filling_.tables, &Table::clear_rows);
+std::shared_ptr<ResultBlock> ResultWriter::new_block() {
+  std::shared_ptr<ResultBlock> block = blocks_.take();
+  block->events.clear_rows();
+  std::ranges::for_each(block->tables, &Table::clear_rows);
+  return block;
 }
 
-void ResultWriter::wait() {
+void ResultWriter::append(const std::shared_ptr<const ResultBlock>& block) {
   try {
-    if (written_.valid()) written_.get();
+    file_->append(block);
   } catch (...) {
     file_.reset();
     throw;
@@ -55,8 +42,6 @@ void ResultWriter::wait() {
 }
 
 void ResultWriter::close(const std::string& configuration, bool is_complete) {
-  hand_over();
-  wait();
   file_->close({.texts = {{"format", "stripunpack results"},
                           {"program", "stripunpack " STRIPUNPACK_VERSION},
                           {"configuration", configuration},

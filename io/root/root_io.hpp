@@ -57,7 +57,7 @@ class RootTree {
 struct RootIo {
   /// Opens the first of the trees `names` that the file or URL has.
   std::unique_ptr<RootTree> (*open_tree)(const std::string& path, const std::vector<std::string>& names);
-  std::unique_ptr<ResultFile> (*create_results)(const PendingFile& output, unsigned compression);
+  std::unique_ptr<ResultFile> (*create_results)(const PendingFile& output, WriteSettings settings);
 };
 
 /// Loads ROOT. If this build has none, the error says how to get it for the file `path`.

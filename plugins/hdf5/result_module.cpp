@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <map>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
@@ -29,41 +31,48 @@ class ResultModule final : public Module {
   void start(Job& job) override {
     if (path_.empty()) job.reject("file", "no file to write is given");
     job_ = &job.state();
-    std::vector<Table> tables;
     for (const ProductEntry& product : choose_products(job)) {
       job.consumes(product, Place::host);
       for (const TableType& type : product.description->tables) {
         if (type.needs_conditions && !job.has_conditions()) continue;
-        const std::string prefix =
-            std::ranges::count(tables, type.name, &Table::name) == 0 ? "" : product.producer + "_";
-        tables.push_back({prefix + type.name, prefix + type.row_name});
-        sources_.push_back({product, &type});
+        const bool is_first = std::ranges::count(sources_, &type, &TableSource::type) == 0;
+        sources_.push_back({product, &type, is_first ? "" : product.producer + "_"});
       }
     }
     job.writes_file(path_);
-    writer_.emplace(create_(output_.emplace(path_, format_, force_), compression_), tables);
+    writer_.emplace(create_(output_.emplace(path_, format_, force_), {compression_, job_->threads}));
+  }
+
+  // Each stream lays out its own tables, so that `write`, which is serial, only passes them on.
+  ModuleInstance make_instance(const Stream& /*stream*/) override {
+    return {.acquire = [this](Batch& batch) {
+      std::shared_ptr<const ResultBlock>& block = block_of(batch);
+      block.reset();
+      block = flatten(batch.events, [&](const ProductEntry& product) { return batch.host_view(product.index); });
+    }};
   }
 
   void write(Batch& batch) override {
-    auto table = writer_->add(batch.events).begin();
-    for (const auto& [product, type] : sources_) type->add_to(*table++, batch.host_view(product.index));
+    writer_->append(block_of(batch));
     events_ += batch.events.size();
   }
 
   void finish(Report& report) override {
     if (writer_->is_sound() && report.keeps_output(events_)) {
       // A file without events has all columns too.
-      for (std::size_t i = 0; i < sources_.size() && events_ == 0; ++i) {
-        AnyView nothing = sources_[i].product.description->no_events;
+      const auto no_events = [&](const ProductEntry& product) {
+        AnyView nothing = product.description->no_events;
         nothing.cabling.shape.modules = job_->conditions == nullptr ? 0 : 1;
-        sources_[i].type->add_to(writer_->add({})[i], nothing);
-      }
+        return nothing;
+      };
+      if (events_ == 0) writer_->append(flatten({}, no_events));
       writer_->close(job_->configuration, !report.input_is_partial);
       output_->commit();
       if (report.input_is_partial)
         log::warn(
             fmt::format("{} has the {} events that could be read, and is marked as not complete", path_, events_));
     }
+    blocks_.clear();
     writer_.reset();
     output_.reset();
   }
@@ -72,6 +81,7 @@ class ResultModule final : public Module {
   struct TableSource {
     ProductEntry product;
     const TableType* type;
+    std::string prefix;  ///< of the table's names
   };
 
   std::vector<ProductEntry> choose_products(const Job& job) const {
@@ -93,6 +103,23 @@ class ResultModule final : public Module {
     return chosen;
   }
 
+  std::shared_ptr<const ResultBlock> flatten(std::span<const EventId> events,
+                                             const std::function<AnyView(const ProductEntry&)>& view_of) {
+    const std::shared_ptr<ResultBlock> block = writer_->new_block();
+    add_events(events, block->events);
+    for (std::size_t i = 0; i < sources_.size(); ++i) {
+      const auto& [product, type, prefix] = sources_[i];
+      if (i == block->tables.size()) block->tables.push_back({prefix + type->name, prefix + type->row_name});
+      type->add_to(block->tables[i], view_of(product));
+    }
+    return block;
+  }
+
+  std::shared_ptr<const ResultBlock>& block_of(const Batch& batch) {
+    const std::scoped_lock lock(mutex_);
+    return blocks_[&batch];
+  }
+
   OutputFormat format_;
   CreateResultFile create_;
   std::string path_;
@@ -105,6 +132,8 @@ class ResultModule final : public Module {
   std::uint64_t events_ = 0;
   std::optional<PendingFile> output_;
   std::optional<ResultWriter> writer_;
+  std::mutex mutex_;
+  std::map<const Batch*, std::shared_ptr<const ResultBlock>> blocks_;  ///< the latest of each stream
 };
 
 }  // namespace

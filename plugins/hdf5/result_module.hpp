@@ -6,7 +6,7 @@
 
 namespace stripunpack {
 
-using CreateResultFile = std::unique_ptr<ResultFile> (*)(const PendingFile& output, unsigned compression);
+using CreateResultFile = std::unique_ptr<ResultFile> (*)(const PendingFile& output, WriteSettings settings);
 
 /// Adds a module that writes the tables of described products. `hdf5` and `root` differ only in how they create the
 /// file.

@@ -4,8 +4,8 @@
 namespace stripunpack {
 namespace {
 
-std::unique_ptr<ResultFile> create_root_file(const PendingFile& output, unsigned compression) {
-  return root_io(output.path()).create_results(output, compression);
+std::unique_ptr<ResultFile> create_root_file(const PendingFile& output, WriteSettings settings) {
+  return root_io(output.path()).create_results(output, settings);
 }
 
 void describe(Plugin& plugin) {

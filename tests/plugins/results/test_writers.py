@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from helpers.limits import small_disk
 from helpers.paths import FORMATS, PROGRAM, ROOT
@@ -85,6 +86,36 @@ def test_digis_without_cabling_over_several_blocks(stripunpack, write, out, comp
     assert results.dump("digis") == stripunpack("dump", "digis", "raw.raw", "--skip", 6).stdout
 
 
+def test_the_values_depend_on_neither_compression_nor_threads_nor_batches(stripunpack, write, out):
+    stripunpack("generate", "large.raw", "--events", 12, "--feds", 16, "--mode", "virgin_raw", "--damage", 0.2)
+    stripunpack("generate", "small.raw", "--events", 60, "--feds", 8)
+    found = []
+    for compression, threads, batch in [(0, 1, 1), (0, 4, 7), (1, 4, 1), (2, 1, 100), (3, 3, 2), (4, 4, 3)]:
+        flags = ["--threads", threads, "--events-per-launch", batch, "--force"]
+        write(UNPACK, "small.raw", "large.raw", "small.raw", *flags, keys=f"compression: {compression}")
+        found.append((read_results(out), out.stat().st_size))
+    (first, plain_size), *others = found
+    assert first.events["index"].tolist() == list(range(132))
+    assert len(first.tables["digis"]["adc"]) > 1 << 21
+    for results, _ in others:
+        np.testing.assert_equal((results.events, results.tables), (first.events, first.tables))
+    assert all(size < plain_size / 2 for _, size in found[2:])
+
+
+def test_root_knows_the_longest_array_of_any_part(stripunpack, tmp_path, root):
+    """ROOT sizes a reader's buffers by it."""
+    import uproot
+
+    stripunpack("generate", "first.raw", "--events", 14, "--feds", 8, "--mode", "virgin_raw")
+    stripunpack("generate", "last.raw", "--events", 1, "--feds", 16, "--mode", "virgin_raw")
+    (tmp_path / "p.yaml").write_text("{source: {type: replay}, modules: [{type: unpack}, {type: root, file: o.root}]}")
+    stripunpack("run", "p.yaml", "first.raw", "last.raw")
+    with uproot.open(tmp_path / "o.root") as file:
+        counter = file["Events/nDigi"]
+        assert counter.num_baskets > 1
+        assert counter.member("fLeaves")[0].member("fMaximum") == counter.array(library="np")[-1]
+
+
 def test_products_choose_the_tables_and_the_status_is_always_there(write, out, damaged):
     write(OFFLINE, *damaged, keys="products: [clusters]")
     assert set(read_results(out).tables) == {"clusters", "amplitudes", "status", "bad_modules"}
@@ -123,10 +154,11 @@ def test_another_failure_leaves_no_file(write, tmp_path, generated):
     assert set(tmp_path.iterdir()) == before
 
 
-@pytest.mark.parametrize("room", [100, 50_000, 3_000_000])
-def test_a_full_disk_is_one_error_and_leaves_no_file(stripunpack, write, out, tmp_path, room):
+@pytest.mark.parametrize(("room", "compression"), [(100, 0), (50_000, 0), (3_000_000, 0), (50_000, 1), (1_000_000, 1)])
+def test_a_full_disk_is_one_error_and_leaves_no_file(stripunpack, write, out, tmp_path, room, compression):
     stripunpack("generate", "raw.raw", "--events", 12, "--feds", 8, "--mode", "virgin_raw")
-    done = write(UNPACK, "raw.raw", "--streams", 8, keys="compression: 0", status=3, preexec_fn=small_disk(room))
+    keys = f"compression: {compression}"
+    done = write(UNPACK, "raw.raw", "--streams", 8, keys=keys, status=3, preexec_fn=small_disk(room))
     (error,) = [line for line in done.stderr.splitlines() if "error" in line.lower()]
     assert f"{out.name}: cannot write" in error
     assert sorted(path.name for path in tmp_path.iterdir()) == ["job.yaml", "raw.raw"]
