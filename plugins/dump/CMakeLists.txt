@@ -1,1 +1,1 @@
-stripunpack_plugin(dump SOURCES module.cpp)
+stripunpack_plugin(dump SOURCES module.cpp readout_check.cpp USES unpack)

@@ -1,4 +1,3 @@
-
 #include <fmt/compile.h>
 #include <fmt/format.h>
 
@@ -6,7 +5,10 @@
 
 #include "dataformats/clusters.hpp"
 #include "dataformats/digis.hpp"
+#include "dataformats/status.hpp"
 #include "engine/plugin.hpp"
+#include "plugins/dump/readout_check.hpp"
+#include "support/log.hpp"
 #include "support/output_file.hpp"
 
 namespace stripunpack {
@@ -99,6 +101,12 @@ class Dump final : public Module {
     }
     if (with_barycenter_ && what_ != "clusters") job.reject("barycenter", "only clusters have a barycenter");
     product_ = job.consumes("input", input_, choices_[chosen_].product->type, Place::host);
+    const auto& products = job.state().products;
+    const auto raw = std::ranges::find(products, RawEvent::name, &ProductEntry::type);
+    if (const auto data = limited_data(job); data && raw != products.end()) {
+      raw_ = {job.consumes(*raw, Place::host)};
+      check_.emplace(*data);
+    }
   }
 
   void write(Batch& batch) override {
@@ -112,10 +120,15 @@ class Dump final : public Module {
     if (digis == nullptr && clusters == nullptr) choices_[chosen_].table->add_to(table, view);
     for (std::uint32_t event = 0; event < view.events; ++event) {
       const std::uint64_t number = batch.events[event].index;
-      if (digis != nullptr) print(digi_lines(*digis, event, number));
-      if (clusters != nullptr) print(cluster_lines(*clusters, event, number, with_barycenter_));
-      if (!table.ends.empty()) print(table_lines(table, event, number));
+      if (digis != nullptr) show(digi_lines(*digis, event, number));
+      if (clusters != nullptr) show(cluster_lines(*clusters, event, number, with_barycenter_));
+      if (!table.ends.empty()) show(table_lines(table, event, number));
     }
+    if (check_) check_->add(batch.get(raw_).host());
+  }
+
+  void finish(Report& /*report*/) override {
+    if (check_ && !check_->finding().empty()) log::warn("the dump is empty: " + std::string(check_->finding()));
   }
 
  private:
@@ -126,12 +139,29 @@ class Dump final : public Module {
 
   bool is_by_module() const { return what_ == "module_digis" || choices_[chosen_].table->needs_conditions; }
 
+  /// What is printed, if some readout modes do not give it.
+  std::optional<ReadoutCheck::Data> limited_data(const Job& job) const {
+    using enum ReadoutCheck::Data;
+    if (what_ == "medians") return medians;
+    if (choices_[chosen_].product == &StatusView::description()) return std::nullopt;
+    // Digis that come without a status were not read from the FEDs.
+    if (job.offers<Digis>(input_) && !job.offers<Status>(input_)) return suppressed_digis;
+    return job.has_conditions() ? std::optional(strips_of_modules) : std::nullopt;
+  }
+
+  void show(const std::string& text) {
+    if (!text.empty()) check_.reset();
+    print(text);
+  }
+
   std::string input_;
   std::string what_ = "digis";
   bool with_barycenter_ = false;
   std::vector<Choice> choices_;
   std::size_t chosen_ = 0;
   std::size_t product_ = 0;
+  Token<RawEvent> raw_;
+  std::optional<ReadoutCheck> check_;  ///< until something is printed
 };
 
 void describe(Plugin& plugin) {
