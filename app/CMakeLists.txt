@@ -1,11 +1,11 @@
 add_executable(stripunpack
   bench.cpp chain_flags.cpp command_line.cpp conditions.cpp convert.cpp dump.cpp generate.cpp info.cpp
-  inspect.cpp inspect_fed.cpp inspect_listing.cpp job_flags.cpp main.cpp report.cpp run.cpp validate.cpp)
+  inspect.cpp inspect_fed.cpp inspect_listing.cpp job_flags.cpp main.cpp merge.cpp report.cpp run.cpp validate.cpp)
 stripunpack_owns_folder(stripunpack)
 target_compile_definitions(stripunpack PRIVATE STRIPUNPACK_VERSION="${PROJECT_VERSION}")
 target_link_libraries(stripunpack
   PRIVATE stripunpack_benchmarks stripunpack_generate stripunpack_io_import stripunpack_io_raw stripunpack_monitor
-    CLI11::CLI11 nlohmann_json::nlohmann_json)
+    stripunpack_io_hdf5 stripunpack_io_root CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 get_property(plugins GLOBAL PROPERTY stripunpack_plugins)
 add_dependencies(stripunpack ${plugins})

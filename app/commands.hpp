@@ -13,6 +13,7 @@ ExitStatus validate_command(CommandLine& line, Registry& registry);
 ExitStatus generate_command(CommandLine& line, Registry& registry);
 ExitStatus inspect_command(CommandLine& line, Registry& registry);
 ExitStatus convert_command(CommandLine& line, Registry& registry);
+ExitStatus merge_command(CommandLine& line, Registry& registry);
 ExitStatus conditions_import_command(CommandLine& line, Registry& registry);
 ExitStatus conditions_show_command(CommandLine& line, Registry& registry);
 ExitStatus report_command(CommandLine& line, Registry& registry);

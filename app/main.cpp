@@ -21,6 +21,7 @@ ExitStatus run_program(std::span<char*> arguments) {
   add(line, "generate", generate_command, "Write simulated events, and on request their conditions");
   add(line, "inspect", inspect_command, "Show what a file of raw events holds");
   add(line, "convert", convert_command, "Copy the events of any files to one FRD file");
+  add(line, "merge", merge_command, "Join result files into one");
   CommandLine conditions = line.subcommand("conditions", "Work with conditions files");
   add(conditions, "import", conditions_import_command, "Make a conditions file from the dumps of CMSSW");
   add(conditions, "show", conditions_show_command, "Check a conditions file and summarise it");

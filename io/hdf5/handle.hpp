@@ -34,6 +34,14 @@ hid_t type_of() {
   return H5T_NATIVE_FLOAT;
 }
 
+/// The type of the notes that are texts.
+inline Handle text_type() {
+  Handle text(H5Tcopy(H5T_C_S1));
+  H5Tset_size(text, H5T_VARIABLE);
+  H5Tset_cset(text, H5T_CSET_UTF8);
+  return text;
+}
+
 /// HDF5 prints its errors, unless it is told otherwise on each thread.
 inline void silence() { H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr); }
 

@@ -73,9 +73,7 @@ class Hdf5File final : public ResultFile {
     }
     tasks_.finish();
     silence();
-    const Handle text(check(H5Tcopy(H5T_C_S1)));
-    check(H5Tset_size(text, H5T_VARIABLE));
-    check(H5Tset_cset(text, H5T_CSET_UTF8));
+    const Handle text = hdf5::text_type();
     for (const auto& [name, value] : notes.texts) add_attribute(name, text, value.c_str());
     for (const auto& [name, value] : notes.numbers) add_attribute(name, H5T_NATIVE_INT, value);
     datasets_.clear();

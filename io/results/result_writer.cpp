@@ -42,11 +42,15 @@ void ResultWriter::append(const std::shared_ptr<const ResultBlock>& block) {
 }
 
 void ResultWriter::close(const std::string& configuration, bool is_complete) {
-  file_->close({.texts = {{"format", "stripunpack results"},
-                          {"program", "stripunpack " STRIPUNPACK_VERSION},
-                          {"configuration", configuration},
-                          {"reasons", reason_names()}},
-                .numbers = {{"version", format_version}, {"complete", is_complete ? 1 : 0}}});
+  file_->close(result_notes(configuration, is_complete));
+}
+
+ResultNotes result_notes(const std::string& configuration, bool is_complete) {
+  return {.texts = {{"format", "stripunpack results"},
+                    {"program", "stripunpack " STRIPUNPACK_VERSION},
+                    {"configuration", configuration},
+                    {"reasons", reason_names()}},
+          .numbers = {{"version", format_version}, {"complete", is_complete ? 1 : 0}}};
 }
 
 }  // namespace stripunpack

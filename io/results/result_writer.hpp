@@ -28,6 +28,9 @@ class ResultWriter {
   std::unique_ptr<ResultFile> file_;  ///< last, since it holds blocks
 };
 
+/// The notes of a file that this program writes.
+ResultNotes result_notes(const std::string& configuration, bool is_complete);
+
 /// Adds rows to a block's table of `events`.
 void add_events(std::span<const EventId> events, Table& ids);
 

@@ -18,7 +18,7 @@ foreach(folder bindir incdir libdir)
 endforeach()
 
 add_library(stripunpack_root_io MODULE loaded/baskets.cpp loaded/entry.cpp loaded/messages.cpp loaded/salvage.cpp
-  loaded/tree_reader.cpp loaded/tree_writer.cpp)
+  loaded/result_reader.cpp loaded/tree_reader.cpp loaded/tree_writer.cpp)
 target_include_directories(stripunpack_root_io SYSTEM PRIVATE ${root_incdir})
 target_compile_definitions(stripunpack_root_io PRIVATE ROOT_BIN_FOLDER="${root_bindir}")
 # As linker flags, or CMake warns that ROOT's folder hides libraries of the system, which is meant.

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "io/results/result_file.hpp"
+#include "io/results/result_reader.hpp"
 #include "support/output_file.hpp"
 
 // Our interface to ROOT, which needs none of its headers. Every failure is a `FileError`.
@@ -58,6 +58,7 @@ struct RootIo {
   /// Opens the first of the trees `names` that the file or URL has.
   std::unique_ptr<RootTree> (*open_tree)(const std::string& path, const std::vector<std::string>& names);
   std::unique_ptr<ResultFile> (*create_results)(const PendingFile& output, WriteSettings settings);
+  std::unique_ptr<ResultReader> (*open_results)(const std::string& path);
 };
 
 /// Loads ROOT. If this build has none, the error says how to get it for the file `path`.

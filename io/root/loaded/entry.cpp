@@ -27,7 +27,7 @@ extern "C" const stripunpack::RootIo* stripunpack_root_io() {
     ROOT::EnableThreadSafety();
     gSystem->ResetSignals();
     RootMessages::install();
-    return RootIo{open_root_tree, create_root_results};
+    return RootIo{open_root_tree, create_root_results, open_root_results};
   }();
   return &io;
 }

@@ -238,7 +238,8 @@ def test_medians_and_suppressed_digis_are_written(stripunpack, tmp_path, generat
     flags = ["mixed.bin", "--conditions", generated / "conditions.h5", "--backend", backend]
     (tmp_path / "p.yaml").write_text("""
         source: {type: replay}
-        modules: [{type: unpack, medians: true}, {name: kept, type: suppress, input: unpack}, {type: hdf5, file: out.h5}]
+        modules: [{type: unpack, medians: true}, {name: kept, type: suppress, input: unpack},
+                  {type: hdf5, file: out.h5}]
     """)
     stripunpack("run", "p.yaml", *flags)
     results = read_results(tmp_path / "out.h5")
