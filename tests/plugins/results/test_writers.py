@@ -8,6 +8,7 @@ import sys
 
 import numpy as np
 import pytest
+from helpers.installed import check
 from helpers.limits import small_disk
 from helpers.paths import FORMATS, PROGRAM, ROOT
 from helpers.results import read_results
@@ -114,6 +115,25 @@ def test_root_knows_the_longest_array_of_any_part(stripunpack, tmp_path, root):
         counter = file["Events/nDigi"]
         assert counter.num_baskets > 1
         assert counter.member("fLeaves")[0].member("fMaximum") == counter.array(library="np")[-1]
+
+
+@pytest.mark.usefixtures("su")
+def test_a_child_of_fork_compresses_after_its_parent_has(tmp_path):
+    script = """if True:
+        import os, stripunpack
+        def write(name):
+            writer = dict(type="hdf5", file=name + ".h5", compression=1)
+            source = dict(type="generate", events=3, feds=2)
+            stripunpack.run(dict(options=dict(backend="cpu"), source=source, modules=[dict(type="unpack"), writer]))
+        write("parent")
+        if os.fork() == 0:
+            write("child")
+        else:
+            assert os.wait()[1] == 0
+    """
+    check(sys.executable, "-c", script, cwd=tmp_path)
+    parent, child = (read_results(tmp_path / f"{name}.h5") for name in ("parent", "child"))
+    assert child.dump("digis") == parent.dump("digis") != ""
 
 
 def test_products_choose_the_tables_and_the_status_is_always_there(write, out, damaged):
