@@ -9,6 +9,7 @@
 #include "dataformats/detid.hpp"
 #include "io/conditions/formats.hpp"
 #include "io/conditions/read_conditions.hpp"
+#include "io/import/database.hpp"
 #include "io/import/import.hpp"
 #include "support/output_file.hpp"
 
@@ -70,9 +71,12 @@ ExitStatus conditions_import_command(CommandLine& line, Registry& /*registry*/) 
   using dumps::Role;
   std::map<Role, std::vector<std::string>> files;
   std::vector<std::string> outputs;
-  std::optional<std::uint32_t> run;
+  dumps::Choice choice;
+  std::vector<std::string> tags;
+  std::string time;
   bool force = false;
-  line.arguments("FILE", files[Role::by_content], false, "trees, logs, dumps, cabling tables or conditions files");
+  line.arguments("FILE", files[Role::by_content], false,
+                 "databases, trees, logs, dumps, cabling tables or conditions files");
   line.repeated("-o,--output", outputs, "the HDF5 file to write");
   line.repeated("--noise", files[Role::noise],
                 "a log of SiStripNoisesReader, `fed channel n0,...,n255` or `detid strip noise`");
@@ -81,13 +85,22 @@ ExitStatus conditions_import_command(CommandLine& line, Registry& /*registry*/) 
   line.repeated("--g1", files[Role::g1], "the file of SiStripApvGainReader for G1, or tick marks: `detid apv height`");
   line.repeated("--g2", files[Role::g2], "the file of SiStripApvGainReader for G2, or `detid apv gain`");
   line.repeated("--bad", files[Role::bad], "bad strips as `detid strip flag`, counted from 1");
+  line.repeated("--tag", tags, "RECORD=TAG sets or replaces a tag of a database; RECORD= leaves the record out");
+  constexpr std::uint32_t highest = std::numeric_limits<std::uint32_t>::max();
   Parameters own;
-  own.integer("run", run, 0, std::numeric_limits<std::uint32_t>::max(),
-              "the run to take from a quality report with several ranges");
+  own.integer("run", choice.run, 0, highest,
+              "the run to take from a database, or from a quality report with several ranges");
+  own.integer("lumi", choice.lumi, 1, highest, "the lumi section, for tags that change within the run");
+  own.text("time", time, "a moment of the run, for the voltages, like 2024-06-01T12:00:00Z");
+  own.text("global_tag", choice.global_tag, "the global tag, if a database has several");
+  own.flag("snapshot", choice.obeys_snapshot, "leave out what was inserted after the global tag's snapshot time");
+  own.choice("quality", choice.quality, {"offline", "hlt"}, "hlt leaves out SiStripBadStripRcd and RunInfoRcd");
   own.flag("force", force, "replace a file that exists");
   line.assign(own);
   line.parse();
 
+  if (!time.empty()) choice.set_time(time);
+  for (const std::string& tag : tags) choice.set_tag(tag);
   if (outputs.size() != 1) throw ConfigError("give the file to write once, as -o FILE.h5");
   std::vector<dumps::FileToImport> inputs;
   for (const auto& [role, paths] : files) {
@@ -96,7 +109,7 @@ ExitStatus conditions_import_command(CommandLine& line, Registry& /*registry*/) 
   }
   if (inputs.empty()) throw ConfigError("no file to import is given");
   PendingFile output(outputs[0], OutputFormat::hdf5, force);
-  const dumps::MergedConditions merged = dumps::import_conditions(inputs, run);
+  const dumps::MergedConditions merged = dumps::import_conditions(inputs, choice);
   write_hdf5_conditions(merged.tables, output);
   print(merged.coverage);
   return ExitStatus::done;
@@ -104,9 +117,13 @@ ExitStatus conditions_import_command(CommandLine& line, Registry& /*registry*/) 
 
 ExitStatus conditions_show_command(CommandLine& line, Registry& /*registry*/) {
   std::string path;
-  line.argument("FILE", path, "HDF5, the toy layout (.bin) or a cabling table");
+  line.argument("FILE", path, "HDF5, the toy layout (.bin), a cabling table or a conditions database");
   line.parse();
 
+  if (is_database(path)) {
+    print(dumps::Database(path).describe());
+    return ExitStatus::done;
+  }
   const ConditionsTables tables = read_conditions(path);
   check_tables(tables);
   print(describe_conditions(tables));

@@ -23,8 +23,8 @@ ExitStatus run_program(std::span<char*> arguments) {
   add(line, "convert", convert_command, "Copy the events of any files to one FRD file");
   add(line, "merge", merge_command, "Join result files into one");
   CommandLine conditions = line.subcommand("conditions", "Work with conditions files");
-  add(conditions, "import", conditions_import_command, "Make a conditions file from the dumps of CMSSW");
-  add(conditions, "show", conditions_show_command, "Check a conditions file and summarise it");
+  add(conditions, "import", conditions_import_command, "Make a conditions file from CMS's database, or from dumps");
+  add(conditions, "show", conditions_show_command, "Check and summarise a conditions file, or list a database");
   add(line, "report", report_command, "Write a data-quality report, from raw events or saved results");
   add(line, "bench", bench_command, "Measure the speed on the events of a file");
   add(line, "info", info_command, "Show the build, back ends, plugins, parameters and kernels");

@@ -17,11 +17,14 @@ namespace {
 ConditionsTables read_any_form(const std::string& path) {
   const InputFile file(path);
   if (file.starts_with({"root\0", 5})) throw FileError(path + ": ROOT files go through `conditions import`");
+  if (is_database(path)) throw FileError(path + ": a conditions database goes through `conditions import`");
   if (file.starts_with("\x89HDF")) return read_hdf5_conditions(path);
   return lower_case(path).ends_with(".bin") ? read_toy_conditions(file) : read_cabling_table(path);
 }
 
 }  // namespace
+
+bool is_database(const std::string& path) { return InputFile(path).starts_with("SQLite format 3"); }
 
 ConditionsTables read_conditions(const std::string& path) {
   ConditionsTables tables = read_conditions_to_mend(path);

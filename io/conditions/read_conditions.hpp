@@ -13,4 +13,7 @@ ConditionsTables read_conditions(const std::string& path);
 /// The same, but it also takes conditions that cannot be meant, so that `conditions import` can mend them.
 ConditionsTables read_conditions_to_mend(const std::string& path);
 
+/// Whether it is an SQLite file, which only `conditions import` and `conditions show` take.
+bool is_database(const std::string& path);
+
 }  // namespace stripunpack

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "dataformats/conditions_tables.hpp"
@@ -13,6 +14,8 @@ namespace {
 
 /// CMSSW stores noise in 9 bits, as tenths of a count.
 constexpr float highest_noise = 51.15F;
+
+float noise_of_tenths(float tenths) { return 0.1F * tenths; }
 
 template <class T>
 T checked(std::string_view what, T value, T least, T most) {
@@ -76,7 +79,7 @@ void Findings::set_noise(std::int64_t detid, std::int64_t strip, float noise) {
 }
 
 void Findings::set_printed_noise(std::int64_t detid, std::int64_t strip, float noise) {
-  set_noise(detid, strip, 0.1F * std::round(10 * checked("noise", noise, 0.0F, highest_noise)));
+  set_noise(detid, strip, noise_of_tenths(std::round(10 * checked("noise", noise, 0.0F, highest_noise))));
 }
 
 void Findings::set_pedestal(std::int64_t detid, std::int64_t strip, float pedestal) {
@@ -103,6 +106,18 @@ void Findings::set_channel(Role quantity, std::int64_t fed, std::int64_t channel
   const Connection& connection = connections[row->second];
   std::int64_t strip = checked<std::int64_t>("pair", connection.pair, 0, max_pairs_per_module - 1) * strips_per_channel;
   for (const float value : values) set_strip(quantity, connection.detid, strip++, value);
+}
+
+void Findings::set_stored(Role quantity, std::int64_t detid, std::span<const std::uint16_t> values) {
+  if (values.size() > max_strips_per_module)
+    throw WrongValue(fmt::format("detid {} has {} strips, more than any module", detid, values.size()));
+  ModuleValues& known = module(detid);
+  file.counts[quantity == Role::noise ? "noise values" : "pedestals"] += values.size();
+  if (quantity == Role::noise) {
+    std::ranges::transform(values, known.noise.begin(), noise_of_tenths);
+  } else {
+    std::ranges::copy(values, known.pedestal.begin());
+  }
 }
 
 void Findings::set_gain(Gain kind, std::int64_t detid, std::int64_t apv, float gain) {

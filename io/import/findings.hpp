@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -67,6 +68,8 @@ class Findings {
   void set_strip(Role quantity, std::int64_t detid, std::int64_t strip, float value);
   /// The same for the strips of a FED channel. It is passed over unless a file has given its connection.
   void set_channel(Role quantity, std::int64_t fed, std::int64_t channel, std::span<const float> values);
+  /// A module's noise or pedestals from strip 0 on, as the integers that CMSSW stores.
+  void set_stored(Role quantity, std::int64_t detid, std::span<const std::uint16_t> values);
   void set_gain(Gain kind, std::int64_t detid, std::int64_t apv, float gain);
   /// Notes that a file speaks of bad strips, even if it has none.
   void mark_none();
@@ -77,6 +80,8 @@ class Findings {
   /// Where each connection was first found.
   std::vector<std::string> places;
   std::map<std::uint32_t, ModuleValues> modules;
+  /// Unless it is empty, the strips of all other FEDs are bad.
+  std::set<std::int64_t> feds_in_run;
   /// Whether any file has spoken of bad strips, even to say that there are none.
   bool has_quality = false;
   /// The tally of the file that is being read.

@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "dataformats/conditions_tables.hpp"
 #include "io/conditions/read_conditions.hpp"
 #include "io/import/readers.hpp"
+#include "io/import/tags.hpp"
 #include "support/input_file.hpp"
 #include "support/text.hpp"
 
@@ -83,14 +86,28 @@ void check_tally(const FileToImport& input, const FileTally& tally) {
 
 }  // namespace
 
-MergedConditions import_conditions(std::span<const FileToImport> inputs, std::optional<std::uint32_t> run) {
+MergedConditions import_conditions(std::span<const FileToImport> inputs, const Choice& choice) {
+  std::vector<Database> databases;
+  for (const FileToImport& input : inputs) {
+    if (!is_database(input.path)) continue;
+    if (input.role != Role::by_content)
+      throw ConfigError(input.path + " is a database; give it without a flag, and name its tags with --tag");
+    databases.emplace_back(input.path);
+  }
+  check_choice(choice, databases);
+
   Findings findings;
   std::string sources;
   for (const FileToImport& input : inputs) {
-    add_file(input, run, findings);
+    std::string details;
+    if (const auto database = std::ranges::find(databases, input.path, &Database::path); database != databases.end()) {
+      details = read_database(*database, choice, findings);
+    } else {
+      add_file(input, choice.run, findings);
+    }
     const FileTally tally = std::exchange(findings.file, {});
     check_tally(input, tally);
-    sources += fmt::format("{}: {}\n", input.path, describe(tally));
+    sources += fmt::format("{}: {}\n{}", input.path, describe(tally), details);
   }
   MergedConditions merged = merge(findings);
   merged.coverage.insert(0, sources);

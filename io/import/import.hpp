@@ -1,10 +1,10 @@
 #pragma once
 
-#include <optional>
 #include <span>
 #include <string>
 
 #include "dataformats/conditions_tables.hpp"
+#include "io/import/choice.hpp"
 #include "io/import/findings.hpp"
 
 namespace stripunpack::dumps {
@@ -24,6 +24,6 @@ struct MergedConditions {
 MergedConditions merge(const Findings& findings);
 
 /// Reads the files in order, and merges them. The coverage begins with what each file gave.
-MergedConditions import_conditions(std::span<const FileToImport> inputs, std::optional<std::uint32_t> run);
+MergedConditions import_conditions(std::span<const FileToImport> inputs, const Choice& choice);
 
 }  // namespace stripunpack::dumps

@@ -71,6 +71,10 @@ class Merger {
     text += g1_.line("G1", "APVs", "1 is used") + g2_.line("G2", "APVs", "1 is used");
     text +=
         fmt::format("{:<13}{}\n", "quality", findings_.has_quality ? "given" : "missing: no strip is marked as bad");
+    if (2 * tables_.bad_modules.size() > cabled_.size()) {
+      text += fmt::format("{:<13}{} of the {} modules are bad; was the tracker off at that time?\n", "mostly bad",
+                          tables_.bad_modules.size(), cabled_.size());
+    }
     if (unused != 0) text += fmt::format("{:<13}{} modules that have values and are not cabled\n", "left out", unused);
     return {std::move(tables_), text};
   }
@@ -82,19 +86,20 @@ class Merger {
     const ModuleValues& values = found == findings_.modules.end() ? unknown : found->second;
     cabled_.insert(connection.detid);
     tables_.connections.push_back(connection);
-    add_strips(connection.detid, values, connection.pair * strips_per_channel);
+    const bool is_off = !findings_.feds_in_run.empty() && !findings_.feds_in_run.contains(connection.fed);
+    add_strips(connection.detid, values, connection.pair * strips_per_channel, is_off);
     for (std::size_t apv = 0; apv < apvs_per_channel; ++apv)
       add_gain(connection.detid, values, (connection.pair * apvs_per_channel) + apv);
   }
 
-  void add_strips(std::uint32_t detid, const ModuleValues& values, std::size_t first) {
+  void add_strips(std::uint32_t detid, const ModuleValues& values, std::size_t first, bool is_off) {
     const auto pedestals = std::span(values.pedestal).subspan(first, strips_per_channel);
     const bool has_pedestals = std::ranges::count(pedestals, std::optional<std::uint16_t>()) == 0;
     pedestals_.count(has_pedestals, detid);
     for (std::size_t strip = first; strip < first + strips_per_channel; ++strip) {
       if (!noise_.count(values.noise[strip].has_value(), detid)) without_noise_.push_back(tables_.noise.size());
       tables_.noise.push_back(values.noise[strip].value_or(0));
-      tables_.bad.push_back(values.bad[strip] ? 1 : 0);
+      tables_.bad.push_back(is_off || values.bad[strip] ? 1 : 0);
       tables_.pedestals.push_back(has_pedestals ? *values.pedestal[strip] : ConditionsTables::no_pedestal);
     }
   }

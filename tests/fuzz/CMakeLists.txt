@@ -1,5 +1,5 @@
 # libFuzzer drives these functions in scripts/fuzz, and GoogleTest replays the corpus through them.
-add_library(stripunpack_fuzz_targets STATIC conditions.cpp event_files.cpp fed.cpp input.cpp)
+add_library(stripunpack_fuzz_targets STATIC conditions.cpp event_files.cpp fed.cpp input.cpp payload.cpp)
 target_include_directories(stripunpack_fuzz_targets PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(stripunpack_fuzz_targets
   PUBLIC stripunpack_core

@@ -33,10 +33,11 @@ ConditionsTables take_dumps(Input& input) {
     const auto role = static_cast<dumps::Role>(input.byte() % roles);
     const Bytes bytes = input.part();
     const std::string text(bytes.begin(), bytes.end());
-    if (text.starts_with("root") || text.starts_with("\x89HDF")) continue;  // their libraries parse these
+    // Their libraries parse these.
+    if (text.starts_with("root") || text.starts_with("\x89HDF") || text.starts_with("SQLite")) continue;
     inputs.push_back({files.emplace_back(bytes).path(), role});
   }
-  return dumps::import_conditions(inputs, run == 0 ? std::nullopt : std::optional(run)).tables;
+  return dumps::import_conditions(inputs, {.run = run == 0 ? std::nullopt : std::optional(run)}).tables;
 }
 
 }  // namespace

@@ -15,14 +15,18 @@ std::size_t read_frd(Input input);
 std::size_t read_streamer(Input input);
 std::size_t read_toy(Input input);
 std::size_t read_conditions(Input input);
+std::size_t read_payload(Input input);
 
 struct Target {
   std::string_view name;  ///< also that of its folder in the corpus
   std::size_t (*run)(Input);
 };
 
-inline constexpr std::array targets{Target{"fed", decode_fed}, Target{"frd", read_frd},
-                                    Target{"streamer", read_streamer}, Target{"toy", read_toy},
-                                    Target{"conditions", read_conditions}};
+inline constexpr std::array targets{Target{"fed", decode_fed},
+                                    Target{"frd", read_frd},
+                                    Target{"streamer", read_streamer},
+                                    Target{"toy", read_toy},
+                                    Target{"conditions", read_conditions},
+                                    Target{"payload", read_payload}};
 
 }  // namespace stripunpack::fuzz
