@@ -7,7 +7,7 @@
 
 #include "app/commands.hpp"
 #include "dataformats/detid.hpp"
-#include "io/conditions/formats.hpp"
+#include "io/conditions/provenance.hpp"
 #include "io/conditions/read_conditions.hpp"
 #include "io/import/database.hpp"
 #include "io/import/import.hpp"
@@ -65,6 +65,10 @@ std::string describe_conditions(const ConditionsTables& tables) {
                                                                pedestals.size() / strips_per_channel));
 }
 
+std::string describe_runs(const Provenance& provenance) {
+  return provenance.runs ? labelled("holds for", provenance.runs->describe()) : "";
+}
+
 }  // namespace
 
 ExitStatus conditions_import_command(CommandLine& line, Registry& /*registry*/) {
@@ -110,8 +114,8 @@ ExitStatus conditions_import_command(CommandLine& line, Registry& /*registry*/) 
   if (inputs.empty()) throw ConfigError("no file to import is given");
   PendingFile output(outputs[0], OutputFormat::hdf5, force);
   const dumps::MergedConditions merged = dumps::import_conditions(inputs, choice);
-  write_hdf5_conditions(merged.tables, output);
-  print(merged.coverage);
+  write_hdf5_conditions(merged.tables, merged.provenance, output);
+  print(merged.provenance.sources + merged.coverage + describe_runs(merged.provenance));
   return ExitStatus::done;
 }
 
@@ -126,7 +130,9 @@ ExitStatus conditions_show_command(CommandLine& line, Registry& /*registry*/) {
   }
   const ConditionsTables tables = read_conditions(path);
   check_tables(tables);
-  print(describe_conditions(tables));
+  const Provenance provenance = read_provenance(path);
+  print(describe_conditions(tables) + describe_runs(provenance));
+  if (!provenance.sources.empty()) print("made of\n" + provenance.sources);
   return ExitStatus::done;
 }
 

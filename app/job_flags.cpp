@@ -32,10 +32,12 @@ void JobFlags::declare(CommandLine& line, bool reads_files) {
   if (reads_files) declare_input(line, input_);
   std::string no_file;
   bool is_partial = false;
+  bool other_runs = false;
   Parameters conditions;
   conditions.text("conditions", no_file, "cabling and calibrations: HDF5, the toy layout (.bin) or a cabling table");
   conditions.text("pedestals", no_file, "a table of `fed channel p0,...,p255` to lay over them");
   conditions.flag("partial_cabling", is_partial, "go on although many channels with hits are not cabled");
+  conditions.flag("other_runs", other_runs, "go on although the conditions file is for other runs than the events");
   if (reads_files) line.collect(conditions.all(), conditions_, "Job");
   line.collect(option_parameters(), options_, "Job",
                reads_files ? std::set<std::string>{} : std::set<std::string>{"skip"});

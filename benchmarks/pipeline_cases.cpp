@@ -65,6 +65,7 @@ Config make_config(const Workload& work, const Section& options, const PipelineC
   if (!work.conditions_file().empty()) {
     config.section("conditions").set("file", work.conditions_file());
     config.conditions.set("partial_cabling", "true");  // the workload has been checked
+    config.conditions.set("other_runs", "true");       // the clusters are only timed
   }
   Section& module = config.add_module("timed", timed.baseline ? "bench_baseline" : "cluster");
   if (!timed.baseline) module.set("preset", "hlt");

@@ -8,6 +8,7 @@
 #include <system_error>
 
 #include "io/conditions/formats.hpp"
+#include "io/conditions/provenance.hpp"
 #include "io/hdf5/lenient_driver.hpp"
 #include "support/text.hpp"
 
@@ -15,7 +16,8 @@ namespace stripunpack {
 namespace {
 
 constexpr const char* format_name = "stripunpack conditions";
-constexpr int format_version = 1;
+/// Version 2 adds the attributes `sources` and `runs`, which a program that knows only version 1 would pass over.
+constexpr int newest_version = 2;
 
 constexpr std::array<std::pair<const char*, std::int64_t Connection::*>, 4> cabling_columns{
     {{"fed", &Connection::fed},
@@ -110,10 +112,9 @@ class Hdf5Failure {
 
 class Hdf5ConditionsReader {
  public:
-  explicit Hdf5ConditionsReader(const std::string& path) : path_(path), file_(path, H5F_ACC_RDONLY) {}
+  explicit Hdf5ConditionsReader(const std::string& path) : path_(path), file_(path, H5F_ACC_RDONLY) { check_format(); }
 
   ConditionsTables read() const {
-    check_format();
     ConditionsTables tables{.origin = path_, .describe_row = [path = path_](std::size_t row) {
                               return fmt::format("{}: row {}", path, row);
                             }};
@@ -139,18 +140,45 @@ class Hdf5ConditionsReader {
     return tables;
   }
 
+  Provenance provenance() const {
+    if (version() == 1) return {};  // attributes of these names are then the user's own
+    Provenance found{.sources = text_of("sources")};
+    if (!file_.attrExists("runs")) return found;
+    const H5::Attribute attribute = file_.openAttribute("runs");
+    std::array<std::int64_t, 2> runs{-1, -1};
+    if (attribute.getTypeClass() == H5T_INTEGER && attribute.getSpace().getSimpleExtentNpoints() == 2)
+      attribute.read(H5::PredType::NATIVE_INT64, runs.data());
+    if (runs[0] < 0 || runs[0] > runs[1] || runs[1] > std::numeric_limits<std::uint32_t>::max())
+      fail("the attribute runs must be two run numbers, the first and the last");
+    found.runs = {static_cast<std::uint32_t>(runs[0]), static_cast<std::uint32_t>(runs[1])};
+    return found;
+  }
+
  private:
-  void check_format() const {
-    std::string format;
-    if (file_.attrExists("format"))
-      file_.openAttribute("format").read(file_.openAttribute("format").getStrType(), format);
-    if (format != format_name) fail(fmt::format("this HDF5 file has no attribute format = '{}'", format_name));
+  int version() const {
     if (!file_.attrExists("version")) fail("the attribute version is missing");
     const H5::Attribute attribute = file_.openAttribute("version");
-    int version = 0;
-    if (attribute.getSpace().getSimpleExtentNpoints() == 1) attribute.read(H5::PredType::NATIVE_INT, &version);
-    if (version != format_version)
-      fail(fmt::format("the format version is {}; this program reads {}", version, format_version));
+    int number = 0;
+    if (attribute.getSpace().getSimpleExtentNpoints() == 1) attribute.read(H5::PredType::NATIVE_INT, &number);
+    return number;
+  }
+
+  /// Empty if there is no such attribute.
+  std::string text_of(const char* name) const {
+    std::string text;
+    if (!file_.attrExists(name)) return text;
+    const H5::Attribute attribute = file_.openAttribute(name);
+    if (attribute.getTypeClass() != H5T_STRING || attribute.getSpace().getSimpleExtentNpoints() != 1)
+      fail(fmt::format("the attribute {} must be one string", name));
+    attribute.read(attribute.getStrType(), text);
+    return text;
+  }
+
+  void check_format() const {
+    if (text_of("format") != format_name)
+      fail(fmt::format("this HDF5 file has no attribute format = '{}'", format_name));
+    if (const int found = version(); found < 1 || found > newest_version)
+      fail(fmt::format("the format version is {}; this program reads 1 to {}", found, newest_version));
   }
 
   H5::DataSet open(const std::string& name) const {
@@ -192,26 +220,50 @@ void write(H5::H5File& file, const char* name, const std::vector<T>& values, std
   file.createDataSet(name, type_of(values), space).write(values.data(), type_of(values));
 }
 
-}  // namespace
+void write_attributes(H5::H5File& file, const Provenance& provenance) {
+  const H5::StrType text(H5::PredType::C_S1, H5T_VARIABLE);
+  file.createAttribute("format", text, {}).write(text, std::string(format_name));
+  const int version = provenance.sources.empty() && !provenance.runs ? 1 : newest_version;
+  file.createAttribute("version", H5::PredType::NATIVE_INT, {}).write(H5::PredType::NATIVE_INT, &version);
+  text.setCset(H5T_CSET_UTF8);
+  if (!provenance.sources.empty()) file.createAttribute("sources", text, {}).write(text, provenance.sources);
+  if (!provenance.runs) return;
+  const std::array runs{provenance.runs->first, provenance.runs->last};
+  const hsize_t size = runs.size();
+  file.createAttribute("runs", H5::PredType::NATIVE_UINT32, {1, &size}).write(H5::PredType::NATIVE_UINT32, runs.data());
+}
 
-ConditionsTables read_hdf5_conditions(const std::string& path) {
+template <class Result>
+Result read_file(const std::string& path, Result (Hdf5ConditionsReader::*part)() const) {
   Hdf5Failure failure;  // NOLINT(misc-const-correctness): the library writes to it
   try {
-    return Hdf5ConditionsReader(path).read();
+    return (Hdf5ConditionsReader(path).*part)();
   } catch (const H5::Exception&) {
     throw FileError(fmt::format("{}: {}", path, failure.cause()));
   }
 }
 
+}  // namespace
+
+ConditionsTables read_hdf5_conditions(const std::string& path) {
+  return read_file<ConditionsTables>(path, &Hdf5ConditionsReader::read);
+}
+
+Provenance read_provenance(const std::string& path) {
+  return InputFile(path).starts_with("\x89HDF") ? read_file(path, &Hdf5ConditionsReader::provenance) : Provenance{};
+}
+
 void write_hdf5_conditions(const ConditionsTables& tables, PendingFile& output) {
+  write_hdf5_conditions(tables, {}, output);
+}
+
+void write_hdf5_conditions(const ConditionsTables& tables, const Provenance& provenance, PendingFile& output) {
   H5::Exception::dontPrint();
   try {
     const H5::FileAccPropList access;
     lenient_driver::use(access.getId());
     H5::H5File file(output.working_path(), H5F_ACC_TRUNC, H5::FileCreatPropList::DEFAULT, access);
-    const H5::StrType text(H5::PredType::C_S1, H5T_VARIABLE);
-    file.createAttribute("format", text, {}).write(text, std::string(format_name));
-    file.createAttribute("version", H5::PredType::NATIVE_INT, {}).write(H5::PredType::NATIVE_INT, &format_version);
+    write_attributes(file, provenance);
     const hsize_t rows = tables.connections.size();
     for (const auto& [name, member] : cabling_columns) {
       std::vector<std::uint32_t> values(rows);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <sstream>
 
 #include "dataformats/conditions_tables.hpp"
 #include "io/conditions/read_conditions.hpp"
@@ -59,6 +60,20 @@ void add_file(const FileToImport& input, std::optional<std::uint32_t> run, Findi
   }
 }
 
+/// Takes over the runs of a file that an earlier import has made, and returns its sources, indented.
+std::string inherit(const std::string& path, std::optional<std::uint32_t> run, Provenance& provenance) {
+  const Provenance earlier = read_provenance(path);
+  if (earlier.runs) {
+    if (run && !earlier.runs->contains(*run))
+      throw ConfigError(fmt::format("{} is for {}, not for run {}", path, earlier.runs->describe(), *run));
+    provenance.limit_to(*earlier.runs, path);
+  }
+  std::string indented;
+  std::istringstream lines(earlier.sources);
+  for (std::string line; std::getline(lines, line);) indented += "  " + line + "\n";
+  return indented;
+}
+
 std::string describe(const FileTally& tally) {
   std::string text;
   for (const auto& [what, count] : tally.counts) text += fmt::format("{}{} {}", text.empty() ? "" : ", ", count, what);
@@ -97,20 +112,21 @@ MergedConditions import_conditions(std::span<const FileToImport> inputs, const C
   check_choice(choice, databases);
 
   Findings findings;
-  std::string sources;
+  Provenance provenance;
   for (const FileToImport& input : inputs) {
     std::string details;
     if (const auto database = std::ranges::find(databases, input.path, &Database::path); database != databases.end()) {
-      details = read_database(*database, choice, findings);
+      details = read_database(*database, choice, findings, provenance);
     } else {
       add_file(input, choice.run, findings);
+      details = inherit(input.path, choice.run, provenance);
     }
     const FileTally tally = std::exchange(findings.file, {});
     check_tally(input, tally);
-    sources += fmt::format("{}: {}\n{}", input.path, describe(tally), details);
+    provenance.sources += fmt::format("{}: {}\n{}", input.path, describe(tally), details);
   }
   MergedConditions merged = merge(findings);
-  merged.coverage.insert(0, sources);
+  merged.provenance = std::move(provenance);
   return merged;
 }
 

@@ -11,6 +11,9 @@
 namespace stripunpack::dumps {
 namespace {
 
+/// The highest run or lumi section.
+constexpr std::uint64_t highest = std::numeric_limits<std::uint32_t>::max();
+
 /// Times are stored as text, with any number of decimals. These compare rightly.
 std::string digits_of(std::string time) {
   std::erase_if(time, [](char letter) { return letter < '0' || letter > '9'; });
@@ -23,7 +26,7 @@ class DatabaseReader {
   DatabaseReader(const Database& database, const Choice& choice)
       : database_(database), choice_(choice), global_tag_(choose_global_tag()) {}
 
-  std::string read(const Record& record, Findings& findings) const {
+  std::string read(const Record& record, Findings& findings, Provenance& provenance) const {
     const bool is_wanted = !record.is_offline_only || choice_.quality == Choice::Quality::offline;
     const std::string name = is_wanted ? tag_of(record) : "";
     if (name.empty()) return "";
@@ -34,8 +37,9 @@ class DatabaseReader {
       refuse(fmt::format("the tag {} has the class {}, but {} needs {}", name, tag->second.class_name, record.name,
                          record.class_name));
     }
-    const Database::Interval interval = find_interval(record, name, tag->second);
+    const auto [interval, last_key] = find_interval(record, name, tag->second);
     const std::string place = fmt::format("{}: tag {}", database_.path(), name);
+    provenance.limit_to(runs_of(tag->second, interval.since, last_key), place);
     try {
       const auto bytes = database_.payload(interval.hash, tag->second.class_name);
       return fmt::format("  {:<21} {}, since {}, payload {}: {}\n", record.name, name,
@@ -103,8 +107,21 @@ class DatabaseReader {
                     record.name));
   }
 
-  /// The last that has begun. Of those with one start, it is the one that was inserted last.
-  Database::Interval find_interval(const Record& record, const std::string& name, const Database::Tag& tag) const {
+  /// The chosen run, and those that an interval is known to cover whole. A time says nothing of other runs.
+  RunRange runs_of(const Database::Tag& tag, std::uint64_t first_key, std::uint64_t last_key) const {
+    const std::uint32_t run = *choice_.run;
+    if (tag.time_type == "Time") return {run, run};
+    if (tag.time_type == "Lumi") {
+      first_key = (first_key >> 32U) + ((first_key & highest) > 1 ? 1 : 0);
+      last_key = last_key < highest ? 0 : (last_key - highest) >> 32U;
+    }
+    return {static_cast<std::uint32_t>(std::min<std::uint64_t>(first_key, run)),
+            static_cast<std::uint32_t>(std::clamp<std::uint64_t>(last_key, run, highest))};
+  }
+
+  /// The last that has begun, with its last key. Of those with one start, it is the one that was inserted last.
+  std::pair<Database::Interval, std::uint64_t> find_interval(const Record& record, const std::string& name,
+                                                             const Database::Tag& tag) const {
     const std::uint64_t key = key_of(record, name, tag);
     const std::string lack =
         fmt::format("the tag {} of {} has nothing for {}", name, record.name, describe_key(tag, key));
@@ -117,10 +134,10 @@ class DatabaseReader {
 
     const auto next = std::ranges::find_if(intervals, [&](const auto& one) { return one.since > key; });
     const std::uint64_t last_key = next == intervals.end() ? tag.last_key : std::min(tag.last_key, next->since - 1);
-    const bool ends_in_run = last_key < (key | std::numeric_limits<std::uint32_t>::max());
+    const bool ends_in_run = last_key < (key | highest);
     if (tag.time_type == "Lumi" && !choice_.lumi && ends_in_run)
       refuse(fmt::format("the tag {} changes within run {}; add --lumi", name, *choice_.run));
-    if (next != intervals.begin()) return *std::prev(next);
+    if (next != intervals.begin()) return {*std::prev(next), last_key};
     if (has_begun) {
       refuse(fmt::format("{} from before the snapshot of {}; if it has the times of a copy, add --no-snapshot", lack,
                          snapshot));
@@ -149,12 +166,12 @@ void check_choice(const Choice& choice, std::span<const Database> databases) {
   for (const auto& entry : choice.tags) require("tag", entry.second, &Database::tags);
 }
 
-std::string read_database(const Database& database, const Choice& choice, Findings& findings) {
+std::string read_database(const Database& database, const Choice& choice, Findings& findings, Provenance& provenance) {
   if (!database.has_strip_conditions()) throw FileError(database.path() + ": this database has no strip conditions");
   if (!choice.run) throw ConfigError(database.path() + ": a database has the conditions of many runs; add --run");
   const DatabaseReader reader(database, choice);
   std::string lines;
-  for (const Record& record : records) lines += reader.read(record, findings);
+  for (const Record& record : records) lines += reader.read(record, findings, provenance);
   if (lines.empty())
     throw ConfigError(database.path() + ": none of its tags is chosen; name one with --tag RECORD=TAG");
   return lines;

@@ -7,6 +7,7 @@
 
 #include "engine/plugin.hpp"
 #include "io/conditions/formats.hpp"
+#include "io/conditions/provenance.hpp"
 #include "io/conditions/read_conditions.hpp"
 #include "support/input_file.hpp"
 #include "support/log.hpp"
@@ -16,7 +17,7 @@ namespace stripunpack {
 namespace {
 
 /// Reads `RUN`, `FIRST-LAST` or `FIRST-`.
-std::optional<std::pair<std::uint32_t, std::uint32_t>> parse_runs(std::string text) {
+std::optional<RunRange> parse_runs(std::string text) {
   constexpr std::int64_t highest = std::numeric_limits<std::uint32_t>::max();
   std::erase(text, ' ');
   const std::size_t dash = text.find('-');
@@ -24,7 +25,7 @@ std::optional<std::pair<std::uint32_t, std::uint32_t>> parse_runs(std::string te
   auto last = first;
   if (dash != std::string::npos) last = dash + 1 == text.size() ? highest : parse_integer(text.substr(dash + 1));
   if (!first || !last || *first > *last || *last > highest) return std::nullopt;
-  return std::pair<std::uint32_t, std::uint32_t>(*first, *last);
+  return RunRange{static_cast<std::uint32_t>(*first), static_cast<std::uint32_t>(*last)};
 }
 
 /// One file, or a file for each range of runs. Those are loaded when their first event comes, and the ones that were
@@ -37,6 +38,7 @@ class ConditionsFiles final : public ConditionsStore {
     parameters.text("pedestals", pedestals_, "a table of `fed channel p0,...,p255` to lay over the conditions");
     parameters.integer("cache_mib", cache_mib_, 0, 1 << 24,
                        "the memory for the conditions of runs that may come again; a whole tracker takes 36 to 54");
+    parameters.flag("other_runs", other_runs_, "go on although the conditions file is for other runs than the events");
     ConditionsStore::declare(parameters);
   }
 
@@ -48,10 +50,10 @@ class ConditionsFiles final : public ConditionsStore {
       const auto runs = parse_runs(name);
       if (!runs) job.reject("by_run", fmt::format("'{}' is not RUN, FIRST-LAST or FIRST-", name));
       for (const Period& other : periods_) {
-        if (runs->first > other.last_run || runs->second < other.first_run) continue;
-        job.reject("by_run", fmt::format("run {} has two files", std::max(runs->first, other.first_run)));
+        if (runs->first > other.runs.last || runs->last < other.runs.first) continue;
+        job.reject("by_run", fmt::format("run {} has two files", std::max(runs->first, other.runs.first)));
       }
-      periods_.push_back({runs->first, runs->second, InputFile(file).path()});  // a missing file shows now
+      periods_.push_back({*runs, InputFile(file).path()});  // a missing file shows now
     }
     for (const Period& period : periods_) job.reads_file(period.file);
     job.reads_file(file_);
@@ -60,35 +62,50 @@ class ConditionsFiles final : public ConditionsStore {
     if (!file_.empty()) for_all_runs_ = load(file_);
   }
 
-  std::shared_ptr<const Conditions> for_all_runs() const override { return for_all_runs_; }
+  std::shared_ptr<const Conditions> for_all_runs() const override { return for_all_runs_.conditions; }
 
   std::shared_ptr<const Conditions> for_run(std::uint32_t run) override {
-    if (for_all_runs_) return for_all_runs_;
-    const auto period =
-        std::ranges::find_if(periods_, [&](const Period& one) { return run >= one.first_run && run <= one.last_run; });
+    if (for_all_runs_.conditions) return checked_for(run, for_all_runs_);
+    const auto period = std::ranges::find_if(periods_, [&](const Period& one) { return one.runs.contains(run); });
     if (period == periods_.end())
       throw ConfigError(fmt::format("run {} has no conditions: it is in none of the ranges of conditions.by_run", run));
     const std::scoped_lock lock(mutex_);
-    const auto cached = std::ranges::find_if(cache_, [&](const auto& entry) { return entry.first == period->file; });
+    const auto cached = std::ranges::find(cache_, period->file, &Loaded::file);
     if (cached != cache_.end()) {
       cache_.splice(cache_.begin(), cache_, cached);
     } else {
-      cache_.emplace_front(period->file, load(period->file));
-      std::size_t bytes = cache_.front().second->bytes();
-      const auto overflows = [&](const auto& entry) { return (bytes += entry.second->bytes()) > cache_mib_ << 20U; };
+      cache_.push_front(load(period->file));
+      std::size_t bytes = cache_.front().conditions->bytes();
+      const auto overflows = [&](const auto& entry) {
+        return (bytes += entry.conditions->bytes()) > cache_mib_ << 20U;
+      };
       cache_.erase(std::find_if(std::next(cache_.begin()), cache_.end(), overflows), cache_.end());
     }
-    return cache_.front().second;
+    return checked_for(run, cache_.front());
   }
 
  private:
   struct Period {
-    std::uint32_t first_run;
-    std::uint32_t last_run;
+    RunRange runs;
     std::string file;
   };
 
-  std::shared_ptr<const Conditions> load(const std::string& file) const {
+  struct Loaded {
+    std::string file;
+    std::shared_ptr<const Conditions> conditions;
+    std::optional<RunRange> runs;
+  };
+
+  /// Events without a run number have run 0.
+  std::shared_ptr<const Conditions> checked_for(std::uint32_t run, const Loaded& loaded) const {
+    if (other_runs_ || run == 0 || !loaded.runs || loaded.runs->contains(run)) return loaded.conditions;
+    throw ConfigError(
+        fmt::format("{} is for {}, but there are events of run {}. Import the conditions of that run, or "
+                    "give --other-runs (the key `other_runs`) to use these",
+                    loaded.file, loaded.runs->describe(), run));
+  }
+
+  Loaded load(const std::string& file) const {
     ConditionsTables tables = read_conditions(file);
     if (!pedestals_.empty()) read_pedestal_table(pedestals_, tables);
     auto conditions = std::make_shared<const Conditions>(tables, *stream_);
@@ -96,19 +113,20 @@ class ConditionsFiles final : public ConditionsStore {
       log::warn(
           fmt::format("{}: APVs that count as bad, because their gain is 0, negative or not finite: {}", file, count));
     }
-    return conditions;
+    return {file, conditions, read_provenance(file).runs};
   }
 
   std::string file_;
   Parameters::Table by_run_;
   std::string pedestals_;
   std::size_t cache_mib_ = 512;
+  bool other_runs_ = false;
 
   std::optional<Stream> stream_;
-  std::shared_ptr<const Conditions> for_all_runs_;
+  Loaded for_all_runs_;
   std::mutex mutex_;
   std::vector<Period> periods_;
-  std::list<std::pair<std::string, std::shared_ptr<const Conditions>>> cache_;  ///< by file; the last used first
+  std::list<Loaded> cache_;  ///< the last used first
 };
 
 void describe(Plugin& plugin) {

@@ -112,7 +112,7 @@ def test_a_damaged_file_is_refused(dump, tmp_path, name, content, message):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"version": 2}, "the format version is 2"),
+        ({"version": 3}, "the format version is 3"),
         ({"format": None}, "no attribute format"),
         ({"pair": None}, "the dataset 'pair' is missing"),
         ({"gains": np.ones((20, 2))}, "did you mean 'gain'"),

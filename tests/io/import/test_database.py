@@ -245,3 +245,34 @@ def test_real_databases(stripunpack, shared, tmp_path):
     with h5py.File(tmp_path / "c.h5") as file:
         (row,) = np.flatnonzero((file["detid"][:] == 369120366) & (file["pair"][:] == 0))
         assert file["bad"][row, 187:192].tolist() == [0, 1, 1, 1, 0]
+
+
+@pytest.mark.parametrize(
+    ("flags", "tags", "sql", "runs"),
+    [
+        ([], TAGS, "", "runs 5 to 19"),
+        (["--run", 25], TAGS, "", "runs 20 to 29"),
+        (["--run", 25, "--quality", "hlt"], TAGS, "", "runs from 20 on"),
+        ([], TAGS, "UPDATE TAG SET END_OF_VALIDITY = 12", "runs 5 to 12"),
+        (["--lumi", 2], TAGS, BY_LUMI, "run 10"),
+        (["--lumi", 16], TAGS, BY_LUMI, "runs 10 to 29"),
+        (["--run", 12], TAGS, BY_LUMI, "runs 11 to 29"),
+        (["--time", "2025-01-01T00:00Z"], TAGS | VOLTAGES, "", "run 10"),
+    ],
+)
+def test_the_file_records_its_sources_and_runs(imported, stripunpack, flags, tags, sql, runs):
+    report = imported(*flags, tags=tags, sql=sql)["report"]
+    shown = stripunpack("conditions", "show", "c.h5").stdout
+    assert shown.endswith(f"holds for    {runs}\nmade of\n" + report[: report.index("cabling   ")])
+
+
+def test_a_later_import_keeps_the_record(imported, stripunpack, tmp_path):
+    imported("--run", 25)
+    (tmp_path / "c.h5").rename(tmp_path / "later.h5")
+    imported()
+    report = stripunpack("conditions", "import", "c.h5", "-o", "d.h5").stdout
+    assert "\n    SiStripNoisesRcd      SiStripNoises, since run 5" in report
+    assert report.endswith("runs 5 to 19\n")
+    done = stripunpack("conditions", "import", "c.h5", "later.h5", "-o", "e.h5", status=2)
+    assert "later.h5 is for runs 20 to 29, but what comes before it is for runs 5 to 19" in done.stderr
+    assert "later.h5 is for runs 20 to 29, not for run 10" in imported("later.h5", status=2)
