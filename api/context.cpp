@@ -1,7 +1,7 @@
 #include "api/context.hpp"
 
-#include "api/cuda/host_stream.hpp"
 #include "api/settings.hpp"
+#include "cuda_utils/gpu.hpp"
 
 namespace stripunpack {
 

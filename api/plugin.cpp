@@ -147,6 +147,7 @@ class PublicModule final : public Module {
     return {[this](Batch& batch) {
       batch.put(batch_, PublicBatch(batch, raw_, input_, place_));
       PublicBatch& shown = batch.get(batch_);
+      batch.stream().timeline()->flush();  // the module queues its work behind our back
       shown.produce = module_->acquire(shown);
       if (clusters_) batch.put(*clusters_, shown.take_clusters(name_));
     }};

@@ -4,7 +4,6 @@
 
 #include "api/conditions.hpp"
 #include "api/context.hpp"
-#include "api/cuda/host_stream.hpp"
 #include "api/result.hpp"
 #include "api/settings.hpp"
 #include "api/staging.hpp"
@@ -42,18 +41,11 @@ std::vector<Member> make_members(const Steps& steps) {
 /// Our stream or the host's, for as long as the processor or one of its results uses it.
 struct StreamLease {
   StreamLease(const stripunpack::Context& context, std::optional<CudaStream> borrowed)
-      : device(context.device()), stream(context.make_stream()) {
-    if (borrowed && !device) throw ConfigError("a CUDA stream is given to a context that has no GPU");
-    if constexpr (with_cuda) {
-      if (device) stream = stream.with_timeline(std::make_shared<gpu::HostStream>(stream, borrowed));
-    }
-  }
+      : device(context.device()), stream(context.make_stream(borrowed)) {}
   StreamLease(const StreamLease&) = delete;
   ~StreamLease() {
-    if constexpr (with_cuda) {
-      const DeviceScope scope(device);
-      if (device) static_cast<gpu::HostStream&>(*stream.timeline()).give_back();
-    }
+    const DeviceScope scope(device);
+    stream.timeline()->give_back();
   }
 
   std::optional<int> device;
@@ -66,7 +58,9 @@ struct StreamLease {
 class Processor::State {
  public:
   State(std::shared_ptr<Context::State> engine, const Steps& steps)
-      : engine_(std::move(engine)), sequence_(make_members(steps), {.engine = *engine_, .is_embedded = true}) {
+      : engine_(std::move(engine)),
+        sequence_(make_members(steps), {.engine = *engine_, .is_embedded = true}),
+        staging_(engine_->context().for_held_memory()) {
     for (const ProductEntry& product : sequence_.state.products) {
       if (product.description == nullptr) continue;
       products_.push_back(product);
@@ -79,8 +73,14 @@ class Processor::State {
     finished_.wait(lock, [&] { return !is_busy_; });
   }
 
+  std::span<std::uint8_t> slot(std::size_t bytes, std::size_t events) {
+    const DeviceScope scope(engine_->context().device());
+    return staging_.slot(bytes, events);
+  }
+
+  /// If it `blocks`, `done` is called before it returns.
   void acquire(HostEvents events, const Request& request, const std::shared_ptr<const Conditions::State>& conditions,
-               Callback done) {
+               Callback done, bool blocks) {
     if (std::unique_lock lock(mutex_); std::exchange(is_busy_, true)) {
       lock.unlock();
       return done(std::make_exception_ptr(ConfigError("a processor takes one call at a time; wait for its callback")));
@@ -97,11 +97,13 @@ class Processor::State {
     executor.begin([&](Batch& batch) { load(batch, events, request.pinned, conditions); },
                    request.copy_to_host ? all_fetched_ : sequence_.state.host_products);
     std::shared_ptr<Result::State> result;
-    if (!executor.failure()) {
+    executor.attempt([&] {
+      if (executor.failure()) return;
       result = std::make_shared<Result::State>(executor.batch(), products_, place_of(engine_->backend()));
       result->owner = worker->lease;
-    }
+    });
     publish(executor.failure(), result);
+    if (blocks) executor.complete();
     // The host may destroy the processor, its buffers and its stream as soon as it is told, so all is let go first.
     executor.complete([this, &executor, result = std::move(result), is_fetched = request.copy_to_host,
                        done = std::move(done)]() mutable {
@@ -135,7 +137,7 @@ class Processor::State {
     }
     if (conditions) batch.conditions = {conditions, &conditions->conditions};
     const auto cabling = conditions ? conditions->conditions.cabling() : engine_->fed_order();
-    batch.put(CallerInput::raw, stage(events, cabling->host(), pinned, batch.stream()));
+    batch.put(CallerInput::raw, staging_(events, cabling->host(), pinned, batch.stream()));
     batch.events.resize(events.size());
   }
 
@@ -157,6 +159,7 @@ class Processor::State {
 
   std::shared_ptr<Context::State> engine_;
   Sequence sequence_;
+  Staging staging_;
   std::vector<ProductEntry> products_;
   std::set<std::size_t> all_fetched_;
   std::map<std::optional<CudaStream>, Worker> workers_;
@@ -180,8 +183,23 @@ void Processor::acquire(std::span<const Fed> event, const Request& request, Call
 }
 
 void Processor::acquire(HostEvents events, const Request& request, Callback done) {
-  state_->acquire(events, request, request.conditions ? request.conditions->state_ : nullptr, std::move(done));
+  state_->acquire(events, request, request.conditions ? request.conditions->state_ : nullptr, std::move(done), false);
 }
+
+Result Processor::process(std::span<const Fed> event, const Request& request) {
+  return process(HostEvents(&event, 1), request);
+}
+
+Result Processor::process(HostEvents events, const Request& request) {
+  std::exception_ptr failure;
+  state_->acquire(
+      events, request, request.conditions ? request.conditions->state_ : nullptr,
+      [&](std::exception_ptr thrown) { failure = std::move(thrown); }, true);
+  if (failure) std::rethrow_exception(failure);
+  return produce();
+}
+
+std::span<std::uint8_t> Processor::slot(std::size_t bytes, std::size_t events) { return state_->slot(bytes, events); }
 
 Result Processor::produce() { return state_->produce(); }
 

@@ -78,7 +78,7 @@ std::vector<ProductColumn> Result::columns(std::string_view product, Memory memo
 }
 
 std::size_t Result::events() const { return state_->events; }
-CudaStream Result::stream() const { return state_->stream.handle(); }
+CudaStream Result::stream() const { return state_->stream.timeline()->id(); }
 bool Result::has_digis() const { return find(*state_, "digis") != nullptr; }
 bool Result::has_clusters() const { return find(*state_, "clusters") != nullptr; }
 bool Result::has_status() const { return find(*state_, "status") != nullptr; }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <sstream>
 
+#include "benchmarks/call_cases.hpp"
 #include "benchmarks/direct_cases.hpp"
 #include "benchmarks/pipeline_cases.hpp"
 #include "benchmarks/timing.hpp"
@@ -17,28 +18,39 @@ struct Case {
 
   std::string name;
   Uses uses;
-  std::function<double()> seconds_per_event;
+  std::function<CaseResult()> measure;
 };
 
-std::vector<Case> all_cases(Workload& work, PipelineCases& pipelines) {
+CaseResult rate(double seconds_per_event) { return {.seconds_per_event = seconds_per_event}; }
+
+std::vector<Case> all_cases(Workload& work, PipelineCases& pipelines, unsigned threads) {
   using enum Case::Uses;
+  const auto calls = [&work, threads](CallCase timed) {
+    return [=, &work] { return time_calls(work, timed, threads); };
+  };
   return {
-      {"resident-unpack", gpu, [&] { return time_resident(work, TimedChain::unpack); }},
-      {"resident-cluster", gpu, [&] { return time_resident(work, TimedChain::trigger); }},
-      {"resident-offline-cluster", gpu, [&] { return time_resident(work, TimedChain::offline); }},
-      {"pinned-cluster", bus, [&] { return pipelines.time({.from = From::pinned}); }},
-      {"monitored-cluster", bus, [&] { return pipelines.time({.from = From::pinned, .monitored = true}); }},
-      {"per-event-cluster", bus, [&] { return pipelines.time({.from = From::pinned, .event_by_event = true}); }},
-      {"returned-cluster", bus, [&] { return pipelines.time({.from = From::pinned, .result = Place::host}); }},
-      {"pageable-cluster", bus, [&] { return pipelines.time({.from = From::pageable}); }},
-      {"file-cluster", bus, [&] { return pipelines.time({.from = From::file}); }},
-      {"latency-cluster", gpu, [&] { return time_latency(work); }},
-      {"baseline-unpack", bus, [&] { return pipelines.time({.from = From::pageable, .baseline = true}); }},
-      {"cpu-unpack", cpu, [&] { return time_on_host(work, TimedChain::unpack, Backend::cpu); }},
-      {"cpu-cluster", cpu, [&] { return time_on_host(work, TimedChain::trigger, Backend::cpu); }},
-      {"parallel-cpu-cluster", cpu, [&] { return pipelines.time({.from = From::pinned, .backend = Backend::cpu}); }},
-      {"reference-unpack", cpu, [&] { return time_on_host(work, TimedChain::unpack, Backend::reference); }},
-      {"reference-cluster", cpu, [&] { return time_on_host(work, TimedChain::trigger, Backend::reference); }},
+      {"call-cluster", bus, calls({})},
+      {"scattered-call-cluster", bus, calls({.is_scattered = true})},
+      {"blocking-call-cluster", bus, calls({.blocks = true})},
+      {"slot-call-cluster", bus, calls({.blocks = true, .fills_slot = true})},
+      {"resident-unpack", gpu, [&] { return rate(time_resident(work, TimedChain::unpack)); }},
+      {"resident-cluster", gpu, [&] { return rate(time_resident(work, TimedChain::trigger)); }},
+      {"resident-offline-cluster", gpu, [&] { return rate(time_resident(work, TimedChain::offline)); }},
+      {"pinned-cluster", bus, [&] { return rate(pipelines.time({.from = From::pinned})); }},
+      {"monitored-cluster", bus, [&] { return rate(pipelines.time({.from = From::pinned, .monitored = true})); }},
+      {"per-event-cluster", bus, [&] { return rate(pipelines.time({.from = From::pinned, .event_by_event = true})); }},
+      {"returned-cluster", bus, [&] { return rate(pipelines.time({.from = From::pinned, .result = Place::host})); }},
+      {"duplex-limit-cluster", bus, [&] { return rate(time_duplex(work)); }},
+      {"pageable-cluster", bus, [&] { return rate(pipelines.time({.from = From::pageable})); }},
+      {"file-cluster", bus, [&] { return rate(pipelines.time({.from = From::file})); }},
+      {"latency-cluster", gpu, [&] { return rate(time_latency(work)); }},
+      {"baseline-unpack", bus, [&] { return rate(pipelines.time({.from = From::pageable, .baseline = true})); }},
+      {"cpu-unpack", cpu, [&] { return rate(time_on_host(work, TimedChain::unpack, Backend::cpu)); }},
+      {"cpu-cluster", cpu, [&] { return rate(time_on_host(work, TimedChain::trigger, Backend::cpu)); }},
+      {"parallel-cpu-cluster", cpu,
+       [&] { return rate(pipelines.time({.from = From::pinned, .backend = Backend::cpu})); }},
+      {"reference-unpack", cpu, [&] { return rate(time_on_host(work, TimedChain::unpack, Backend::reference)); }},
+      {"reference-cluster", cpu, [&] { return rate(time_on_host(work, TimedChain::trigger, Backend::reference)); }},
   };
 }
 
@@ -64,7 +76,7 @@ Results run(const Request& request, Registry& registry) {
   const Resources resources = open_resources(Options::read(request.options));
   Workload work(request.file, request.conditions, request.partial_cabling, resources.engine->context());
   PipelineCases pipelines(work, request.options, registry);
-  const std::vector<Case> cases = chosen_cases(all_cases(work, pipelines), request.cases);
+  const std::vector<Case> cases = chosen_cases(all_cases(work, pipelines, resources.threads + 1), request.cases);
 
   Results results{.device = resources.engine->context().device_name(),
                   .file = request.file,
@@ -81,7 +93,8 @@ Results run(const Request& request, Registry& registry) {
     if (timed.name.ends_with("cluster") && !work.has_noise()) continue;
     if (resources.engine->context().has_gpu() && (bandwidths.empty() || timed.uses == Case::Uses::bus))
       bandwidths.push_back(measure_upload(work.stream()));
-    results.cases.push_back({timed.name, timed.seconds_per_event(), timed.uses == Case::Uses::bus});
+    const CaseResult measured = timed.measure();
+    results.cases.push_back({timed.name, measured.seconds_per_event, timed.uses == Case::Uses::bus, measured.call});
   }
   if (results.cases.empty())
     throw ConfigError("no case can run: those of clusters need --conditions with noise, and most need a GPU");

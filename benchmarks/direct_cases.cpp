@@ -87,6 +87,31 @@ double time_on_host(Workload& work, TimedChain chain, Backend backend) {
   return time_single_events(work, chain, backend, 41);
 }
 
+double time_duplex(Workload& work) {
+  constexpr std::size_t copies = 24;
+  const std::size_t events = work.events_in(16e6);
+  const auto up = static_cast<std::size_t>(work.bytes_per_event() * static_cast<double>(events));
+  std::size_t down = 0;
+  for (std::size_t i = 0; i < events; ++i)
+    down += HostBlock<ClustersView>::bytes_for(
+        std::get<Clusters>(work.expected(TimedChain::trigger, i).product).host().shape);
+  const Stream& there = work.stream();
+  const Stream back = work.context().make_stream();
+  const auto host = make_host_unique<std::uint8_t[]>(copies * (up + down), there);
+  const auto raw = make_device_unique<std::uint8_t[]>(up, there);
+  const auto results = make_device_unique<std::uint8_t[]>(down, back);
+  return median_of(7, [&] {
+    const double start = now();
+    for (std::size_t i = 0; i < copies; ++i) {
+      upload(span_of(raw), span_of(host).subspan(i * (up + down)), up, there);
+      download(span_of(host).subspan((i * (up + down)) + up), span_of(results), down, back);
+    }
+    there.synchronize();
+    back.synchronize();
+    return (now() - start) / static_cast<double>(copies * events);
+  });
+}
+
 double measure_upload(const Stream& stream) {
   constexpr std::size_t bytes = 64'000'000;
   constexpr std::size_t copies = 4;

@@ -12,6 +12,9 @@ double time_resident(Workload& work, TimedChain chain);
 double time_latency(Workload& work);
 double time_on_host(Workload& work, TimedChain chain, Backend backend);
 
+/// Bare copies of the events to the GPU and of their clusters back, both at once: the limit of `returned-cluster`.
+double time_duplex(Workload& work);
+
 /// Bytes a second, in large copies from pinned memory.
 double measure_upload(const Stream& stream);
 

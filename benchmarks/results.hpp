@@ -6,11 +6,19 @@
 
 namespace stripunpack::bench {
 
+/// In seconds, for a call at a moderate rate.
+struct CallCost {
+  double cpu;
+  double median_latency;
+  double latency_99;
+};
+
 struct CaseResult {
   std::string name;
   double seconds_per_event;
-  /// Whether the events cross the bus, so that a share of its bandwidth has a meaning.
+  /// Whether the events cross PCIe, so that a share of its bandwidth has a meaning.
   bool crosses_bus;
+  std::optional<CallCost> call;
 };
 
 struct Results {

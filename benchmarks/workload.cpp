@@ -31,13 +31,6 @@ ClusterConfig cluster_config(TimedChain chain) {
   return {.remove_apv_shots = true, .suppression = {.pedestal_floor = false, .iterated_median = true}};
 }
 
-template <class T>
-void expect_equal(const T& got, std::uint32_t event, const T& expected) {
-  const Comparison comparison = compare(got.host(), event, expected.host(), 0);
-  if (comparison.differences.empty()) return;
-  throw Error(ExitStatus::difference, "a timed output is not the reference's, at " + comparison.differences.front());
-}
-
 }  // namespace
 
 Workload::Workload(const std::string& file, const std::string& conditions_file, bool partial_cabling,
@@ -90,19 +83,34 @@ std::function<Output(RawEvent&)> Workload::runner(TimedChain chain, Backend back
 
 void Workload::verify(Output output, TimedChain chain, std::uint64_t first, const Stream& stream) {
   output.status.fetch(stream);
-  std::visit([&](auto& product) { product.fetch(stream); }, output.product);
-  const auto reference = runner(chain, Backend::reference, stream_);
-  for (std::uint32_t event = 0; event < output.status.host().shape.events; ++event) {
-    const std::pair key(chain, (first + event) % events_.size());
-    if (!expected_.contains(key)) {
-      RawEvent raw = gather_events(events_, key.second, 1, stream_);
-      expected_.emplace(key, reference(raw));
-    }
-    const Output& expected = expected_.at(key);
-    expect_equal(output.status, event, expected.status);
-    std::visit([&]<class T>(const T& product) { expect_equal(product, event, std::get<T>(expected.product)); },
-               output.product);
+  verify(output.status.host(), chain, first);
+  std::visit(
+      [&](auto& product) {
+        product.fetch(stream);
+        verify(product.host(), chain, first);
+      },
+      output.product);
+}
+
+void Workload::verify(const AnyView& got, TimedChain chain, std::uint64_t first) {
+  for (std::uint32_t event = 0; event < got.events; ++event) {
+    const Output& right = expected(chain, first + event);
+    const AnyView product = std::visit([](const auto& held) -> AnyView { return held.host(); }, right.product);
+    const Comparison comparison =
+        compare(got, event, got.typed.type() == typeid(StatusView) ? right.status.host() : product, 0);
+    if (!comparison.differences.empty())
+      throw Error(ExitStatus::difference,
+                  "a timed output is not the reference's, at " + comparison.differences.front());
   }
+}
+
+const Output& Workload::expected(TimedChain chain, std::uint64_t event) {
+  const std::pair key(chain, event % events_.size());
+  if (!expected_.contains(key)) {
+    RawEvent raw = gather_events(events_, key.second, 1, stream_);
+    expected_.emplace(key, runner(chain, Backend::reference, stream_)(raw));
+  }
+  return expected_.at(key);
 }
 
 }  // namespace stripunpack::bench

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "cuda_utils/context.hpp"
+#include "dataformats/description.hpp"
 #include "dataformats/fed_buffers.hpp"
 #include "plugins/cluster/clusterizer.hpp"
 #include "plugins/unpack/unpacker.hpp"
@@ -49,6 +50,9 @@ class Workload {
   std::function<Output(RawEvent&)> runner(TimedChain chain, Backend backend, const Stream& stream) const;
   /// Fetches `output`, which is of the events from `first` on, and compares it with the reference's.
   void verify(Output output, TimedChain chain, std::uint64_t first, const Stream& stream);
+  /// The same for one product that is on the host.
+  void verify(const AnyView& got, TimedChain chain, std::uint64_t first);
+  const Output& expected(TimedChain chain, std::uint64_t event);
 
  private:
   Context context_;

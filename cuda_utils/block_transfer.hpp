@@ -15,7 +15,9 @@ namespace stripunpack {
 /// Queues a copy on the device. It takes one transfer, unless a column before the last has been shortened.
 template <class View>
 DeviceBlock<View> upload(const HostBlock<View>& host, const Stream& stream) {
-  DeviceBlock<View> device(host.view().shape, stream);
+  typename View::Shape shape = host.view().shape;
+  if constexpr (requires { View::on_device(shape); }) shape = View::on_device(shape);
+  DeviceBlock<View> device(shape, stream);
   Bus* const bus = host.is_from(*stream.pool(Place::host)) ? stream.bus() : nullptr;
   const auto from = host.extents();
   const auto to = device.extents();
@@ -24,7 +26,7 @@ DeviceBlock<View> upload(const HostBlock<View>& host, const Stream& stream) {
       return from[i].data() - from[first].data() == to[i].data() - to[first].data();
     };
     while (last + 1 < from.size() && adjoins(last + 1)) ++last;
-    const std::size_t bytes = static_cast<std::size_t>(to[last].data() - to[first].data()) + to[last].size();
+    const std::size_t bytes = static_cast<std::size_t>(to[last].data() - to[first].data()) + from[last].size();
     const DeviceSpan<std::byte> part{to[first].data(), bytes};
     if (bus == nullptr) {
       upload(part, {from[first].data(), bytes}, bytes, stream);

@@ -2,6 +2,7 @@
 
 #include "cuda_utils/bus.hpp"
 #include "cuda_utils/copy.hpp"
+#include "cuda_utils/grid_copy.cuh"
 #include "cuda_utils/launch.cuh"
 
 namespace stripunpack {
@@ -10,24 +11,9 @@ namespace {
 // Together they keep 128 kB of loads in flight, which fills the bus.
 constexpr unsigned blocks = 8;
 constexpr unsigned block_threads = 256;
-constexpr unsigned loads_per_thread = 4;
 
 __global__ void pull_kernel(std::byte* to, const std::byte* from, std::size_t bytes) {
-  constexpr std::size_t threads = blocks * block_threads;
-  const std::size_t thread = (blockIdx.x * block_threads) + threadIdx.x;
-  const std::size_t chunks = bytes / sizeof(uint4);
-  for (std::size_t first = thread; first < chunks; first += loads_per_thread * threads) {
-    uint4 loaded[loads_per_thread];
-#pragma unroll
-    for (std::size_t i = 0, chunk = first; i < loads_per_thread; ++i, chunk += threads) {
-      if (chunk < chunks) loaded[i] = reinterpret_cast<const uint4*>(from)[chunk];
-    }
-#pragma unroll
-    for (std::size_t i = 0, chunk = first; i < loads_per_thread; ++i, chunk += threads) {
-      if (chunk < chunks) reinterpret_cast<uint4*>(to)[chunk] = loaded[i];
-    }
-  }
-  if (const std::size_t rest = (chunks * sizeof(uint4)) + thread; rest < bytes) to[rest] = from[rest];
+  grid_copy(to, from, bytes, false);
 }
 
 }  // namespace

@@ -31,6 +31,15 @@ class ColumnBlock {
     lay_out(block_.get());
   }
 
+  /// Takes over a block that has the columns from `offset` on.
+  ColumnBlock(const Shape& shape, pool_ptr<std::byte[], Where> block, std::size_t offset) : block_(std::move(block)) {
+    view_.shape = shape;
+    lay_out(block_.get() + offset);
+  }
+
+  /// The size of a block.
+  static std::size_t bytes_for(const Shape& shape) { return ColumnBlock(shape).lay_out(nullptr); }
+
   const View& view() const { return view_; }
   bool is_from(const Pool& pool) const { return block_.get_deleter().pool.get() == &pool; }
 
@@ -53,6 +62,8 @@ class ColumnBlock {
   }
 
  private:
+  explicit ColumnBlock(const Shape& shape) { view_.shape = shape; }
+
   std::size_t lay_out(std::byte* block) {
     std::size_t end = 0;
     view_.for_each_column([&]<class T>(Column<T>& column, std::size_t length, const ColumnInfo& = {}) {

@@ -42,9 +42,10 @@ Context::Context(const ContextOptions& options) : device_(options.device) {
   }
 }
 
-Stream Context::make_stream() const {
+Stream Context::make_stream(std::optional<CUstream_st*> borrowed) const {
+  if (borrowed && !device_) throw ConfigError("a CUDA stream is given to a context that has no GPU");
   if constexpr (with_cuda) {
-    if (device_) return {gpu::make_stream(*device_), host_pool_, device_pool_, bus_};
+    if (device_) return {gpu::make_stream(*device_, borrowed), host_pool_, device_pool_, bus_};
   }
   return {std::make_shared<Timeline>(), host_pool_, nullptr};
 }

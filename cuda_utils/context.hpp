@@ -28,7 +28,10 @@ class Context {
   std::optional<int> device() const { return device_; }
   /// Empty without a GPU.
   const std::string& device_name() const { return device_name_; }
-  Stream make_stream() const;
+  /// A stream of its own, or a `borrowed` one of the host program.
+  Stream make_stream(std::optional<CUstream_st*> borrowed = {}) const;
+  /// See `Stream::for_held_memory`.
+  Stream for_held_memory() const { return {std::make_shared<Timeline>(), host_pool_, device_pool_}; }
   PoolStatistics statistics(Place place) const;
 
  private:

@@ -4,6 +4,8 @@
 
 #include <stdexcept>
 
+#include "cuda_utils/gpu.hpp"
+
 #if STRIPUNPACK_WITH_CUDA
 #include "cuda_utils/check.hpp"
 #endif
@@ -32,9 +34,7 @@ void copy(const CopySides& sides, const Pitched& shape, [[maybe_unused]] const S
 
 void zero([[maybe_unused]] void* device_address, [[maybe_unused]] std::size_t bytes,
           [[maybe_unused]] const Stream& stream) {
-#if STRIPUNPACK_WITH_CUDA
-  check(cudaMemsetAsync(device_address, 0, bytes, stream.handle()), "clearing device memory");
-#endif
+  if constexpr (with_cuda) gpu::zero(device_address, bytes, stream);
 }
 
 }  // namespace stripunpack::detail

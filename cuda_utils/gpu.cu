@@ -5,12 +5,18 @@
 
 #include "cuda_utils/check.hpp"
 #include "cuda_utils/gpu.hpp"
+#include "cuda_utils/launch.cuh"
 
 namespace stripunpack::gpu {
 namespace {
 
 /// Loads only on a device that this build has code for.
 __global__ void probe() {}
+
+/// A kernel, and not cudaMemsetAsync, so that it can be part of a graph.
+__global__ void zero_kernel(std::byte* to, std::size_t bytes) {
+  for (std::size_t i = (blockIdx.x * blockDim.x) + threadIdx.x; i < bytes; i += gridDim.x * blockDim.x) to[i] = {};
+}
 
 std::atomic<bool> is_child_of_cuda_user = false;
 
@@ -20,35 +26,6 @@ void require_own_runtime() {
       "no GPU is usable: CUDA does not work in a child of fork whose parent has used it. Take the cpu back end, or "
       "start the process with `spawn`");
 }
-
-void select(int device) {
-  require_own_runtime();
-  check(cudaSetDevice(device), "selecting the device");
-}
-
-class CudaStream final : public Timeline {
- public:
-  explicit CudaStream(int device) : device_(device) {
-    select(device);
-    check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "creating a stream");
-  }
-  ~CudaStream() override { check_later(cudaStreamDestroy(stream_)); }
-
-  cudaStream_t handle() const override { return stream_; }
-  void select_device() const override { select(device_); }
-
- private:
-  bool query() override {
-    const cudaError_t result = cudaStreamQuery(stream_);
-    if (result == cudaErrorNotReady) return false;
-    check(result, "running a stream");
-    return true;
-  }
-  void synchronize() override { check(cudaStreamSynchronize(stream_), "running a stream"); }
-
-  int device_;
-  cudaStream_t stream_ = nullptr;
-};
 
 class CudaMemory final : public Upstream {
  public:
@@ -104,7 +81,24 @@ std::string open(int device) {
   return properties.name;
 }
 
-std::shared_ptr<Timeline> make_stream(int device) { return std::make_shared<CudaStream>(device); }
+void select(int device) {
+  require_own_runtime();
+  check(cudaSetDevice(device), "selecting the device");
+}
+
+std::optional<int> exchange_device(int device) noexcept {
+  int former = device;
+  check_later(cudaGetDevice(&former));
+  check_later(cudaSetDevice(device));
+  return former == device ? std::nullopt : std::optional(former);
+}
+
+void zero(void* address, std::size_t bytes, const Stream& stream) {
+  constexpr unsigned threads = 256;
+  launch(zero_kernel,
+         {static_cast<unsigned>(std::min<std::size_t>(divide_up<std::size_t>(bytes, threads), 4096)), threads}, stream,
+         static_cast<std::byte*>(address), bytes);
+}
 
 std::unique_ptr<Upstream> make_upstream(int device, Place place) { return std::make_unique<CudaMemory>(device, place); }
 

@@ -1,17 +1,22 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
-#include "cuda_utils/pool.hpp"
-#include "cuda_utils/timeline.hpp"
+#include "cuda_utils/stream.hpp"
 
-/// What a `Context` needs of the CUDA runtime. Only builds with CUDA define these.
+/// What contexts and streams need of the CUDA runtime. Only builds with CUDA define these.
 namespace stripunpack::gpu {
 
 /// Makes `device` current and returns its name. Throws a `DeviceError` that says why it cannot be used.
 std::string open(int device);
-std::shared_ptr<Timeline> make_stream(int device);
+void select(int device);
+/// Makes `device` current if it can, and returns the device that was, if that was another.
+std::optional<int> exchange_device(int device) noexcept;
+/// Throws a `ConfigError` if the `borrowed` stream is the per-thread one, which is another on each thread.
+std::shared_ptr<Timeline> make_stream(int device, std::optional<CUstream_st*> borrowed);
+void zero(void* address, std::size_t bytes, const Stream& stream);
 /// Pinned host memory or device memory.
 std::unique_ptr<Upstream> make_upstream(int device, Place place);
 

@@ -3,6 +3,7 @@
 #include <cstddef>
 
 #include "cuda_utils/check.hpp"
+#include "cuda_utils/kernel_launch.hpp"
 #include "cuda_utils/stream.hpp"
 
 namespace stripunpack {
@@ -13,12 +14,18 @@ struct Grid {
   std::size_t shared_bytes = 0;  ///< dynamic, per block
 };
 
-/// Queues `kernel` and checks that it was accepted. An empty grid is no error, and runs nothing.
+/// Queues `kernel`. An empty grid is no error, and runs nothing.
 template <class... Parameters, class... Arguments>
 void launch(void (*kernel)(Parameters...), const Grid& grid, const Stream& stream, const Arguments&... arguments) {
+  static_assert(sizeof...(Parameters) <= KernelLaunch::most_arguments &&
+                (0 + ... + (sizeof(Parameters) + 15)) <= KernelLaunch::most_bytes);
   if (grid.blocks.x == 0 || grid.blocks.y == 0) return;
-  kernel<<<grid.blocks, grid.block_threads, grid.shared_bytes, stream.handle()>>>(arguments...);
-  check(cudaGetLastError(), "launching a kernel");
+  KernelLaunch call{reinterpret_cast<const void*>(kernel),
+                    {grid.blocks.x, grid.blocks.y},
+                    grid.block_threads,
+                    static_cast<unsigned>(grid.shared_bytes)};
+  (call.add<Parameters>(arguments), ...);
+  stream.timeline()->launch(call);
 }
 
 }  // namespace stripunpack

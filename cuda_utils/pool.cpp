@@ -49,12 +49,16 @@ Pool::Shelf& Pool::shelf_of(const Timeline& timeline) { return shelves_[timeline
 template <class IsFree>
 std::optional<Pool::Block> Pool::Shelf::take(std::size_t bytes, IsFree is_free) {
   // Blocks of up to twice the size serve too, so that events near the edge of a class do not need blocks of both.
-  std::size_t too_large = (2 * size_class(bytes)) + 1;
+  const std::size_t largest = 2 * size_class(bytes);
+  // The choice does not depend on the order of the list, so equal calls get equal addresses, and their graph stays as
+  // it is.
+  const auto rank = [](const Cached& cached) {
+    return std::pair(cached.block.bytes, reinterpret_cast<std::uintptr_t>(cached.block.address));
+  };
   Cached* best = nullptr;
   for (Cached& cached : blocks) {
-    if (cached.block.bytes < bytes || cached.block.bytes >= too_large || !is_free(cached)) continue;
-    best = &cached;
-    too_large = cached.block.bytes;
+    if (cached.block.bytes < bytes || cached.block.bytes > largest) continue;
+    if ((best == nullptr || rank(cached) < rank(*best)) && is_free(cached)) best = &cached;
   }
   if (best == nullptr) return std::nullopt;
   const Block block = best->block;

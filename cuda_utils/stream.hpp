@@ -22,10 +22,9 @@ class Stream {
         device_pool_(std::move(device_pool)),
         bus_(std::move(bus)) {}
 
-  /// The same pools, for another queue.
-  Stream with_timeline(std::shared_ptr<Timeline> timeline) const {
-    return {std::move(timeline), host_pool_, device_pool_, bus_};
-  }
+  /// For host memory that its owner holds until the work on it has ended. The pool reuses that at once, without asking
+  /// the driver about a stream. No work can be queued through the result.
+  Stream for_held_memory() const { return {std::make_shared<Timeline>(), host_pool_, device_pool_}; }
 
   /// Without a GPU a stream offers pageable host memory only, and is always idle.
   bool has_gpu() const { return device_pool_ != nullptr; }

@@ -8,10 +8,13 @@
 
 namespace stripunpack {
 
+struct KernelLaunch;
+
 /// How far a queue of work has come. A ticket stands for all work queued before it was taken.
 ///
-/// Taking and testing a ticket costs no call to the driver: tickets pass whenever anyone sees the queue empty, which
-/// the scheduler does once an event anyway. This base class is the queue of a job without a GPU, and is always empty.
+/// Taking and testing a ticket costs no call to the driver: tickets pass whenever anyone sees the queue empty or its
+/// mark reached, which an executor does once a batch anyway. This base class is the queue of a job without a GPU, and
+/// is always empty.
 class Timeline {
  public:
   using Ticket = std::uint64_t;
@@ -48,22 +51,34 @@ class Timeline {
     record_mark();
   }
 
-  /// Whether that work has finished. Throws if it has failed.
+  /// Whether that work has finished. It may never say so if the work has failed; `poll` tells that.
   bool has_reached_mark() {
     if (!query_mark()) return false;
     pass(marked_);
     return true;
   }
 
-  /// The CUDA stream, if there is one.
-  virtual CUstream_st* handle() const { return nullptr; }
+  /// The CUDA stream, if there is one, to queue work on.
+  CUstream_st* handle() {
+    flush();
+    return id();
+  }
+  /// The same, but perhaps without the launches that are being collected.
+  virtual CUstream_st* id() const { return nullptr; }
+
+  virtual void launch(const KernelLaunch& /*launch*/) {}
+  /// Until the next mark, kernels are held back, so that they can go to the GPU as one graph.
+  virtual void collect_launches() {}
+  /// Launches those now.
+  virtual void flush() {}
+  /// After this a borrowed stream is never touched again, although the pools may still ask how far its work has come.
+  virtual void give_back() noexcept {}
   /// Makes the queue's device the calling thread's current one.
   virtual void select_device() const {}
 
  private:
   virtual bool query() { return true; }
   virtual void synchronize() {}
-  /// Only a queue that others add to must tell its mark from its end.
   virtual void record_mark() {}
   virtual bool query_mark() { return query(); }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -25,7 +27,7 @@ struct RawEventView {
   struct Shape {
     std::uint32_t events;
     std::uint32_t bytes;             ///< a multiple of `load_bytes`
-    std::uint32_t largest_fragment;  ///< in bytes
+    std::uint32_t largest_fragment;  ///< in bytes; a bound will do
   };
   /// Any aligned load of this width that touches a fragment stays within `bytes`.
   static constexpr std::uint32_t load_bytes = 16;
@@ -38,6 +40,16 @@ struct RawEventView {
   void for_each_column(Visit visit) {
     visit(fragments, std::size_t{shape.events} * fed_count);
     visit(bytes, shape.bytes);
+  }
+
+  /// On the device a single event of a usual size gets one of a few shapes, so that events share their blocks and
+  /// graphs.
+  static Shape on_device(Shape shape) {
+    constexpr std::uint32_t least = 1U << 16U;
+    constexpr std::uint32_t most = 1U << 22U;
+    if (shape.events != 1 || shape.bytes > most) return shape;
+    const std::uint32_t room = std::bit_ceil(std::max(shape.bytes, least));
+    return {1, room, room};
   }
 
   STRIPUNPACK_HD Fragment fragment(std::uint32_t event, std::uint32_t fed_id) const {

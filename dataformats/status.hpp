@@ -13,6 +13,7 @@ inline std::string_view name_of_reason(std::uint32_t code) { return name_of(stat
 /// What was dropped or warned about. Inputs without cabling, and the channels of a dropped FED, are `ok`.
 struct StatusView {
   static constexpr const char* name = "Status";
+  static constexpr bool is_mostly_zero = true;
   static const Description& description();
   struct Shape {
     std::uint32_t events;

@@ -1,5 +1,6 @@
 stripunpack_core_part(engine
-  SOURCES chains.cpp engine.cpp executor.cpp job.cpp parameters.cpp section.cpp stream_watcher.cpp USES dataformats)
+  SOURCES chains.cpp engine.cpp executor.cpp job.cpp parameters.cpp section.cpp stream_wait.cpp stream_watcher.cpp
+  USES dataformats)
 
 # The folders so far are one shared library, so that a process has its pools and types once.
 add_library(stripunpack_core SHARED)

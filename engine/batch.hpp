@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "cuda_utils/push.hpp"
 #include "dataformats/conditions.hpp"
 #include "dataformats/description.hpp"
 #include "dataformats/event_id.hpp"
@@ -22,13 +23,14 @@ struct Token {
 template <class T>
 concept Described = requires { T::view_type::description(); };
 
-/// A product of any type. What it does by default suits one that is only ever on the host.
+/// A product of any type. What it does by default suits one that is only ever on the host. `Mirrored` explains the
+/// functions.
 class AnyProduct {
  public:
   virtual ~AnyProduct() = default;
   virtual bool is_on_host() const { return true; }
-  virtual void start_fetch(const Stream& /*stream*/) {}
-  virtual void continue_fetch(const Stream& /*stream*/) {}
+  virtual void start_fetch(Push& /*push*/, std::size_t /*room*/) {}
+  virtual std::size_t continue_fetch(const Stream& /*stream*/) { return 0; }
 };
 
 /// A `Described` product of any type.
@@ -93,8 +95,8 @@ class Batch {
   struct Fetched : Holder<T, Base> {
     using Holder<T, Base>::Holder;
     bool is_on_host() const override { return this->product.is_on_host(); }
-    void start_fetch(const Stream& stream) override { this->product.start_fetch(stream); }
-    void continue_fetch(const Stream& stream) override { this->product.continue_fetch(stream); }
+    void start_fetch(Push& push, std::size_t room) override { this->product.start_fetch(push, room); }
+    std::size_t continue_fetch(const Stream& stream) override { return this->product.continue_fetch(stream); }
   };
 
   template <class T>

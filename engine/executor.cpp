@@ -5,24 +5,24 @@
 #include "cuda_utils/trace.hpp"
 
 namespace stripunpack {
+namespace {
+
+/// Larger products go through the copy engine, which keeps no multiprocessor busy. Its second step hardly counts then.
+constexpr std::size_t most_pushed_bytes = std::size_t{4} << 20U;
+
+}  // namespace
 
 Executor::Executor(const Sequence& sequence, const Stream& stream, StreamWatcher* watcher, Dispatch dispatch)
-    : batch_(stream, sequence.state.products.size()), watcher_(watcher), dispatch_(std::move(dispatch)) {
+    : batch_(stream, sequence.state.products.size()),
+      held_memory_(stream.for_held_memory()),
+      wait_(stream),
+      watcher_(watcher),
+      dispatch_(std::move(dispatch)),
+      host_room_(sequence.state.products.size()) {
   for (const Member& member : sequence.members) {
     auto* module = member.as<Module>();
     ModuleInstance instance = module == nullptr ? ModuleInstance{} : module->make_instance(stream);
-    if (instance.acquire) stages_.push_back({&member, std::move(instance)});
-  }
-}
-
-template <class Work>
-bool Executor::attempt(Work work) noexcept {
-  try {
-    work();
-    return true;
-  } catch (...) {
-    if (!failure_) failure_ = std::current_exception();
-    return false;
+    if (instance.acquire || instance.produce) stages_.push_back({&member, std::move(instance)});
   }
 }
 
@@ -37,31 +37,54 @@ void Executor::begin(const std::function<void(Batch&)>& load, const std::set<std
       const TraceRange range("source");
       load(batch_);
     }
+    // The launches of a larger batch are spread over its events, so a graph would save little.
+    if (batch_.events.size() == 1) batch_.stream().timeline()->collect_launches();
     if (!batch_.events.empty()) acquire();
   });
 }
 
-void Executor::complete(std::function<void()> done) {  // NOLINT(misc-no-recursion): once for each step
-  done_ = std::move(done);
-  if (!has_queued_work_) return std::exchange(done_, {})();
-  if (!batch_.stream().has_gpu()) return resume(nullptr);
-  const bool is_watched = attempt([&] {
-    watcher_->watch(batch_.stream(), [this](const std::exception_ptr& error) {
-      dispatch_ ? dispatch_([this, error] { resume(error); }) : resume(error);
-    });
-  });
-  if (!is_watched) std::exchange(done_, {})();
+/// False if there is nothing to wait for, and so the batch is done.
+bool Executor::start_waiting() {
+  if (!has_queued_work_) return false;
+  if (attempt([&] { wait_.start(); })) return true;
+  attempt([&] { batch_.stream().synchronize(); });
+  return has_queued_work_ = false;
 }
 
-void Executor::resume(const std::exception_ptr& stream_error) {  // NOLINT(misc-no-recursion)
+void Executor::complete(std::function<void()> done) {
+  if (!batch_.stream().has_gpu()) complete();
+  if (!start_waiting()) return done();
+  done_ = std::move(done);
+  watcher_->watch(wait_, [this] {
+    const auto resume = [this] {
+      take_step();
+      complete(std::move(done_));
+    };
+    dispatch_ ? dispatch_(resume) : resume();
+  });
+}
+
+void Executor::complete() {
+  while (start_waiting()) {
+    while (!wait_.has_ended(Timer::Clock::now())) {
+      attempt([&] {
+        if (!timer_) timer_ = std::make_unique<Timer>();
+        timer_->set(wait_.due());
+        timer_->wait();
+      });
+    }
+    take_step();
+  }
+}
+
+void Executor::take_step() {
   has_queued_work_ = false;
   const bool has_finished = attempt([&] {
-    if (stream_error) std::rethrow_exception(stream_error);
+    if (wait_.error()) std::rethrow_exception(wait_.error());
     batch_.stream().select_device();
   });
   if (has_finished) produce();
   if (!failure_ && !batch_.events.empty() && !attempt([&] { acquire(); })) has_queued_work_ = true;
-  complete(std::move(done_));
 }
 
 void Executor::produce() {
@@ -75,24 +98,30 @@ void Executor::produce() {
 void Executor::acquire() {
   const auto for_each_fetched = [&](auto visit) {
     for (const std::size_t index : *fetched_) {
-      if (AnyProduct* product = batch_.find(index); product != nullptr && !product->is_on_host()) visit(*product);
+      if (AnyProduct* product = batch_.find(index); product != nullptr && !product->is_on_host())
+        visit(*product, host_room_[index]);
     }
   };
   const auto is_met = [&](const Need& need) {
-    return need.place == Place::device || batch_.find(need.index)->is_on_host();
+    const AnyProduct* product = batch_.find(need.index);  // the module that gets a missing one names it
+    return need.place == Place::device || product == nullptr || product->is_on_host();
   };
 
-  for_each_fetched([&](AnyProduct& product) { product.continue_fetch(batch_.stream()); });
+  for_each_fetched([&](AnyProduct& product, std::size_t& room) {
+    if (const std::size_t bytes = product.continue_fetch(batch_.stream()); bytes > room) room = bytes + (bytes / 4);
+  });
   while (acquired_ < stages_.size() && std::ranges::all_of(stages_[acquired_].member->needs, is_met)) {
     const Stage& stage = stages_[acquired_++];
     const TraceRange range(stage.member->section.name.c_str());
     has_queued_work_ = true;
-    stage.instance.acquire(batch_);
+    if (stage.instance.acquire) stage.instance.acquire(batch_);
   }
-  for_each_fetched([&](AnyProduct& product) {
+  Push push(batch_.stream(), held_memory_);
+  for_each_fetched([&](AnyProduct& product, std::size_t room) {
     has_queued_work_ = true;
-    product.start_fetch(batch_.stream());
+    product.start_fetch(push, room <= most_pushed_bytes ? room : 0);
   });
+  push.queue();
 }
 
 }  // namespace stripunpack

@@ -33,6 +33,20 @@ class Executor {
   void begin(const std::function<void(Batch&)>& load, const std::set<std::size_t>& fetched) noexcept;
   /// Takes the other steps, and then calls `done`, perhaps at once. `done` may destroy the executor.
   void complete(std::function<void()> done);
+  /// The same on the calling thread, which sleeps in between. It needs no watcher.
+  void complete();
+
+  /// False if `work` throws, which makes the batch fail.
+  template <class Work>
+  bool attempt(Work work) noexcept {
+    try {
+      work();
+      return true;
+    } catch (...) {
+      if (!failure_) failure_ = std::current_exception();
+      return false;
+    }
+  }
 
  private:
   struct Stage {
@@ -40,16 +54,19 @@ class Executor {
     ModuleInstance instance;
   };
 
-  template <class Work>
-  bool attempt(Work work) noexcept;
-  void resume(const std::exception_ptr& stream_error);
+  bool start_waiting();
+  void take_step();
   void produce();
   void acquire();
 
   Batch batch_;
+  Stream held_memory_;
+  StreamWait wait_;
+  std::unique_ptr<Timer> timer_;
   StreamWatcher* watcher_;
   Dispatch dispatch_;
   std::vector<Stage> stages_;
+  std::vector<std::size_t> host_room_;  ///< for each product, the pinned bytes that it gets; they grow with the events
 
   const std::set<std::size_t>* fetched_ = nullptr;
   std::size_t acquired_ = 0;  ///< of the stages, like the next

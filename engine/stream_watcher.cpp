@@ -1,53 +1,53 @@
 #include "engine/stream_watcher.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <iterator>
+#include <ranges>
 
 namespace stripunpack {
 
-StreamWatcher::StreamWatcher() : thread_([this](const std::stop_token& stop) { poll_until(stop); }) {}
-
-void StreamWatcher::watch(const Stream& stream, Callback callback) {
-  stream.timeline()->set_mark();
+StreamWatcher::~StreamWatcher() {
   const std::scoped_lock lock(mutex_);
-  arrived_.push_back({&stream, std::move(callback)});
-  arrival_.notify_one();
+  is_stopped_ = true;
+  wake_by(Clock::now());
 }
 
-bool StreamWatcher::has_called_back(const Watched& watched) {
-  std::exception_ptr error;
-  try {
-    watched.stream->select_device();
-    if (!watched.stream->timeline()->has_reached_mark()) return false;
-  } catch (...) {
-    error = std::current_exception();
-  }
-  watched.callback(error);
-  return true;
+void StreamWatcher::watch(StreamWait& wait, std::function<void()> callback) {
+  const std::scoped_lock lock(mutex_);
+  arrived_.push_back({&wait, std::move(callback)});
+  wake_by(wait.due());
 }
 
-void StreamWatcher::poll_until(const std::stop_token& stop) {
-  using Clock = std::chrono::steady_clock;
-  // Each poll takes a lock of the driver, and so slows the launches of other threads. Streams mostly finish in the
-  // order of their arrival, so most rounds end at the first that is busy, and there is a pause between rounds.
-  constexpr std::chrono::microseconds pause(10);
-  constexpr unsigned rounds_per_full_round = 32;
+void StreamWatcher::wake_by(Clock::time_point time) {
+  if (time < waking_) timer_.set(waking_ = time);
+}
 
+void StreamWatcher::run() {
   std::vector<Watched> busy;
-  for (unsigned round = 1; !stop.stop_requested(); ++round) {
-    {
-      std::unique_lock lock(mutex_);
-      if (busy.empty()) arrival_.wait(lock, stop, [&] { return !arrived_.empty(); });
-      std::ranges::move(arrived_, std::back_inserter(busy));
-      arrived_.clear();
+  const auto take_arrivals = [&] {
+    std::ranges::move(arrived_, std::back_inserter(busy));
+    arrived_.clear();
+  };
+  for (std::unique_lock lock(mutex_); !is_stopped_;) {
+    take_arrivals();
+    waking_ = Clock::time_point::max();
+    if (!busy.empty())
+      wake_by(std::ranges::min(busy | std::views::transform([](const Watched& one) { return one.wait->due(); })));
+    lock.unlock();
+    timer_.wait();
+    lock.lock();
+    waking_ = Clock::time_point::min();
+    take_arrivals();
+    lock.unlock();
+    // Callbacks take time, in which further streams may finish.
+    const auto has_called_back = [](const Watched& one) {
+      if (!one.wait->has_ended(Clock::now())) return false;
+      one.callback();
+      return true;
+    };
+    while (std::erase_if(busy, has_called_back) != 0) {
     }
-    if (round % rounds_per_full_round == 0) {
-      std::erase_if(busy, has_called_back);
-    } else {
-      busy.erase(busy.begin(), std::ranges::find_if_not(busy, has_called_back));
-    }
-    for (const auto next = Clock::now() + pause; Clock::now() < next;) std::this_thread::yield();
+    lock.lock();
   }
 }
 

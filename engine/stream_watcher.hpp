@@ -1,42 +1,43 @@
 #pragma once
 
-#include <condition_variable>
-#include <exception>
 #include <functional>
 #include <mutex>
 #include <thread>
 #include <vector>
 
-#include "cuda_utils/stream.hpp"
+#include "engine/stream_wait.hpp"
 
 namespace stripunpack {
 
-/// One thread that polls the busy streams, so that no worker waits for the GPU.
+/// One thread that sleeps until a busy stream is due, and then looks at all, so that no worker waits for the GPU.
 ///
-/// Unlike a callback in the stream, polling also learns of a stream that has failed, and queues nothing on it.
+/// Unlike a callback in the stream, it also learns of a stream that has failed, and adds no latency of the driver's.
 class StreamWatcher {
  public:
-  /// Gets the stream's error, or null. It runs on the watcher's thread, and must only hand work on.
-  using Callback = std::function<void(std::exception_ptr)>;
+  StreamWatcher() : thread_([this] { run(); }) {}
+  ~StreamWatcher();
 
-  StreamWatcher();
-
-  /// Calls back once, when `stream` has finished the work that is queued now, or has failed. The stream must live until
-  /// then.
-  void watch(const Stream& stream, Callback callback);
+  /// Calls back once, when `wait`, which has been started, has ended. The callback runs on the watcher's thread, and
+  /// must only hand work on.
+  void watch(StreamWait& wait, std::function<void()> callback);
 
  private:
+  using Clock = StreamWait::Clock;
+
   struct Watched {
-    const Stream* stream;
-    Callback callback;
+    StreamWait* wait;
+    std::function<void()> callback;
   };
 
-  static bool has_called_back(const Watched& watched);
-  void poll_until(const std::stop_token& stop);
+  void run();
+  /// The caller has the lock.
+  void wake_by(Clock::time_point time);
 
+  Timer timer_;
   std::mutex mutex_;
-  std::condition_variable_any arrival_;
   std::vector<Watched> arrived_;
+  Clock::time_point waking_ = Clock::time_point::max();  ///< the earliest while the thread is awake
+  bool is_stopped_ = false;
   std::jthread thread_;  ///< last, so that it ends first
 };
 

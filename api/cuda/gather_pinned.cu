@@ -7,8 +7,8 @@ namespace {
 constexpr unsigned block_threads = 128;
 
 /// A block for each fragment.
-__global__ void gather_pinned_kernel(const PinnedBuffer* buffers, Fragment* fragments, std::uint8_t* bytes) {
-  const PinnedBuffer buffer = buffers[blockIdx.x];
+__global__ void gather_pinned_kernel(const HostBuffer* buffers, Fragment* fragments, std::uint8_t* bytes) {
+  const HostBuffer buffer = buffers[blockIdx.x];
   if (threadIdx.x == 0) fragments[blockIdx.x] = buffer.fragment;
   if (!buffer.fragment.is_present()) return;
 
@@ -32,8 +32,8 @@ void require_pinned(const void* address) {
   if (attributes.devicePointer != address) throw ConfigError("a FED buffer is said to be pinned, and is not");
 }
 
-RawEvent gather_pinned(const PinnedBuffer* buffers, const RawEventView::Shape& shape, const Stream& stream) {
-  DeviceBlock<RawEventView> block(shape, stream);
+RawEvent gather_pinned(const HostBuffer* buffers, const RawEventView::Shape& shape, const Stream& stream) {
+  DeviceBlock<RawEventView> block(RawEventView::on_device(shape), stream);
   RawEventView view = block.view();
   launch(gather_pinned_kernel, {view.fragments.size(), block_threads}, stream, buffers, view.fragments.data(),
          view.bytes.data());

@@ -139,6 +139,16 @@ class Processor {
   /// Several events in one copy and one launch, which is faster when they are small.
   void acquire(std::span<const std::span<const Fed>> events, const Request& request, Callback done);
 
+  /// `acquire` and `produce` in one, for a host whose threads may block. The calling thread sleeps while the GPU works,
+  /// and no other thread takes part. It throws the call's failure.
+  Result process(std::span<const Fed> event, const Request& request);
+  Result process(std::span<const std::span<const Fed>> events, const Request& request);
+
+  /// Memory for the FED buffers of the next call, which has `events` events. With a GPU it is pinned. If all buffers of
+  /// that call lie in it, each at a multiple of 8 bytes, they are not copied. The call takes the memory over, so ask
+  /// anew for each. It may be filled while the call before is in flight.
+  std::span<std::uint8_t> slot(std::size_t bytes, std::size_t events = 1);
+
   /// Takes the result of the last call, or throws its failure. Device views can be used as soon as `acquire` has
   /// returned, and host views from the callback on.
   Result produce();

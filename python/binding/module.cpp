@@ -9,8 +9,6 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
-#include <future>
-
 #include "api/settings.hpp"
 #include "dataformats/reason.hpp"
 #include "engine/chains.hpp"
@@ -82,12 +80,7 @@ nb::object process(api::Processor& processor, const Buffers& buffers, std::optio
                    std::optional<int> device) {
   const std::vector<api::Fed> feds = feds_of(buffers);
   const auto run = [&] {
-    const auto done = std::make_shared<std::promise<std::exception_ptr>>();
-    auto outcome = done->get_future();
-    processor.acquire(feds, {.conditions = std::move(conditions), .copy_to_host = !device},
-                      [done](const std::exception_ptr& failure) { done->set_value(failure); });
-    if (const std::exception_ptr failure = outcome.get()) std::rethrow_exception(failure);
-    return processor.produce();
+    return processor.process(feds, {.conditions = std::move(conditions), .copy_to_host = !device});
   };
   return to_arrays(without_gil(run), device);
 }

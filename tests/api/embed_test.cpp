@@ -1,3 +1,4 @@
+#include <deque>
 #include <filesystem>
 #include <set>
 #include <thread>
@@ -145,6 +146,86 @@ TEST_P(Embedding, EveryFailureReachesTheCallbackAndSparesTheNextCall) {
   const Readout raw = *std::ranges::find(readouts, ChannelKind::virgin_raw, &Readout::kind);
   expect_failure(HostEvent(0, {.feds = 1, .readout = raw}).feds, request, "no pedestals");
   EXPECT_THAT([&] { processor.produce(); }, fails_with<ConfigError>("nothing to produce"));
+}
+
+TEST_P(Embedding, ABlockingCallGivesTheResultOrThrows) {
+  const api::Context context = open_context();
+  api::Processor processor(context, trigger_chain);
+  const api::Request request{.conditions = host_conditions(context), .copy_to_host = true};
+  const HostEvent event(0);
+  EXPECT_THAT([&] { processor.process(event.feds, {}); }, fails_with<ConfigError>("needs conditions"));
+  EXPECT_EQ(clusters_of(processor.process(event.feds, request)), expected_clusters(event.feds));
+}
+
+TEST_P(Embedding, BuffersMayLieInTheSlotInAnyOrderOrOnlySomeOfThem) {
+  const api::Context context = open_context();
+  api::Processor processor(context, trigger_chain);
+  const api::Request request{.conditions = host_conditions(context), .copy_to_host = true};
+  const HostEvent event(0);
+  // A shift of 4 breaks the alignment, and then the buffers are copied.
+  for (const auto& [shift, outside] : {std::pair(0, 0), {64, 0}, {4, 0}, {0, 2}}) {
+    std::vector<api::Fed> feds = event.feds;
+    std::uint8_t* next = processor.slot(100'000).data() + shift;
+    for (auto fed = feds.rbegin(); fed != feds.rend() - outside; ++fed) {
+      fed->bytes = {next, std::ranges::copy(fed->bytes, next).out};
+      next += fed->bytes.size() + 8;
+    }
+    EXPECT_EQ(clusters_of(processor.process(feds, request)), expected_clusters(event.feds));
+  }
+  EXPECT_THAT([&] { processor.slot(std::size_t{1} << 31U); }, fails_with<ConfigError>("up to"));
+}
+
+/// STRIPUNPACK_CALLS makes the test longer.
+TEST_P(Embedding, ThreadsCallWithEventsOfAnySizeAndChangingConditions) {
+  const char* asked = std::getenv("STRIPUNPACK_CALLS");  // NOLINT(concurrency-mt-unsafe)
+  const std::size_t calls = asked == nullptr ? 600 : std::stoull(asked);
+  const std::uint32_t most_feds = asked == nullptr ? 30 : fed_count;
+  std::deque<HostEvent> events;
+  for (const std::uint32_t feds : {0U, 1U, most_feds / 10, most_feds}) {
+    for (const float occupancy : {0.0165F, 0.1F})
+      events.emplace_back(events.size(), SimulatorConfig{.feds = feds, .occupancy = occupancy, .damage = 0.05F});
+  }
+  const auto make_requests = [&](const api::Context& context) {
+    std::vector<api::Request> requests{{host_conditions(context, 1, false, most_feds)},
+                                       {host_conditions(context, 2, false, most_feds)}};
+    requests.push_back({requests[0].conditions->only({.feds = {50, 52}})});
+    for (api::Request& request : requests) request.copy_to_host = true;
+    return requests;
+  };
+  const auto checksum_of = [](const api::Result& result) {
+    std::size_t sum = 0;
+    for (const std::string& product : result.products()) {
+      for (const api::ProductColumn& column : result.columns(product, api::Memory::host))
+        sum = (31 * sum) +
+              std::hash<std::string_view>()({static_cast<const char*>(column.data), column.size * column.value_bytes});
+    }
+    return sum;
+  };
+  const api::Context reference({.backend = "reference"});
+  std::vector<std::size_t> expected;
+  for (const api::Request& request : make_requests(reference)) {
+    for (const HostEvent& event : events)
+      expected.push_back(checksum_of(api::Processor(reference, trigger_chain).process(event.feds, request)));
+  }
+
+  // Memory that grew with the calls would reach these limits.
+  const std::size_t threads = asked == nullptr ? 3 : 16;
+  const api::Context context = open_context({.host_bytes = threads << 25U, .device_bytes = threads << 27U});
+  const std::vector<api::Request> requests = make_requests(context);
+  std::vector<std::jthread> callers(threads);
+  for (std::size_t thread = 0; thread < threads; ++thread) {
+    callers[thread] = std::jthread([&, random = Random(5, thread)]() mutable {
+      api::Processor processor(context, trigger_chain);
+      for (std::size_t done = 0; done < calls / threads && !HasFailure(); ++done) {
+        const std::size_t choice = random.below(expected.size());
+        const auto& feds = events[choice % events.size()].feds;
+        const api::Request& request = requests[choice / events.size()];
+        ASSERT_EQ(checksum_of(random.chance(0.5) ? call(processor, feds, request) : processor.process(feds, request)),
+                  expected[choice]);
+      }
+    });
+  }
+  callers.clear();
 }
 
 TEST_P(Embedding, HybridDataFailAloneUnlessTheyAreAllowed) {

@@ -27,8 +27,9 @@ struct HostEvent {
 };
 
 /// The conditions of the usual FEDs, given as a host's own arrays.
-inline api::Conditions host_conditions(const api::Context& context, float noise_scale = 1, bool pedestals = true) {
-  ConditionsTables tables = simulated::conditions(HostEvent::usual_feds);
+inline api::Conditions host_conditions(const api::Context& context, float noise_scale = 1, bool pedestals = true,
+                                       std::uint32_t feds = HostEvent::usual_feds) {
+  ConditionsTables tables = simulated::conditions(feds);
   for (float& noise : tables.noise) noise *= noise_scale;
   if (!pedestals) tables.pedestals.clear();
   std::vector<api::Tables::Connection> connections;

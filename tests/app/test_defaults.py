@@ -111,7 +111,10 @@ def test_the_reference_is_not_validated_against_itself(stripunpack, tmp_path, ge
     (tmp_path / "p.yaml").write_text("""
         options: {backend: reference}
         source: {type: generate, events: 1, feds: 2}
-        modules: [{name: a, type: unpack}, {name: b, type: unpack, backend: reference}, {type: validate, input: a, against: b}]
+        modules:
+          - {name: a, type: unpack}
+          - {name: b, type: unpack, backend: reference}
+          - {type: validate, input: a, against: b}
     """)
     assert "with itself" in stripunpack("run", "p.yaml", status=2).stderr
     stripunpack("run", "p.yaml", "--set", "a.reader=cluster")

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <iterator>
+#include <numeric>
 #include <vector>
 
 #include "cuda_utils/mirrored.hpp"
@@ -24,6 +25,12 @@ struct ListsView {
     visit(offsets, shape.offsets);
     visit(bytes, shape.bytes);
   }
+};
+
+/// The first offset says how many bytes are used.
+struct BoundedView : ListsView {
+  Column<std::uint32_t> totals() const { return offsets.slice(0, 1); }
+  Shape fitted(const std::uint32_t* totals) const { return {shape.offsets, totals[0]}; }
 };
 
 class GpuTransfers : public OnGpu {
@@ -52,6 +59,25 @@ TEST_F(GpuTransfers, OffsetsOfAnyNumberComeBackTheSame) {
   for (const std::uint32_t offsets : {0, 33, 99'999, 100'000, 100'001, 600'031}) {
     const auto host = random_block({offsets, 5}, stream());
     expect_on_device(upload(host, stream()), host.view());
+  }
+}
+
+TEST_F(GpuTransfers, ABlockThatIsSizedByABoundArrivesInOneStepIfItHasRoom) {
+  HostBlock<BoundedView> host({3, 5000}, stream());
+  BoundedView view = host.view();
+  std::ranges::fill(view.offsets, 1001);
+  std::iota(view.bytes.begin(), view.bytes.end(), 0);
+  for (const auto& [room, steps] : {std::pair(256 + 1000, 2), {256 + 1001, 1}}) {
+    Mirrored block(upload(host, stream()));
+    for (int step = 0; step < steps; ++step) {
+      EXPECT_FALSE(block.is_on_host());
+      Push push(stream(), stream());
+      block.start_fetch(push, room);
+      push.queue();
+      stream().synchronize();
+      block.continue_fetch(stream());
+    }
+    EXPECT_TRUE(std::ranges::equal(block.host().bytes, view.bytes.slice(0, 1001)));
   }
 }
 

@@ -48,10 +48,11 @@ struct Number {
   int steps = 0;
 
   bool is_on_host() const { return steps == 3; }
-  void start_fetch(const Stream& /*stream*/) { steps = std::max(steps, 1); }
-  void continue_fetch(const Stream& stream) {
+  void start_fetch(Push& /*push*/, std::size_t /*room*/) { steps = std::max(steps, 1); }
+  std::size_t continue_fetch(const Stream& stream) {
     if (steps == 1) queue(stream, [from = on_device, to = on_host] { *to = *from; });
     if (steps != 0) ++steps;
+    return 0;
   }
 };
 
@@ -106,6 +107,22 @@ class Executors : public ::testing::Test {
   StreamWatcher watcher;
 };
 
+TEST_F(Executors, AModuleMayOnlyProduce) {
+  struct Late final : Module {
+    void start(Job& /*job*/) override {}
+    ModuleInstance make_instance(const Stream& /*stream*/) override {
+      return {.produce = [](Batch& batch) { batch.events[0].index = 7; }};
+    }
+  };
+  std::vector<Member> members;
+  members.emplace_back(Section{"late"}, std::make_unique<Late>());
+  const Sequence late{std::move(members), {.engine = engine}};
+  Executor executor(late, engine.context().make_stream(), nullptr);
+  executor.begin([](Batch& batch) { batch.events.resize(1); }, late.state.host_products);
+  executor.complete();
+  EXPECT_EQ(executor.batch().events[0].index, 7U);
+}
+
 TEST_F(Executors, ManyShareAWatcherAndAFailureSparesTheOthers) {
   std::array<std::shared_ptr<FakeQueue>, 4> queues;
   std::ranges::generate(queues, [] { return std::make_shared<FakeQueue>(); });
@@ -115,6 +132,7 @@ TEST_F(Executors, ManyShareAWatcherAndAFailureSparesTheOthers) {
     }
   });
   std::vector<std::jthread> callers;
+  callers.reserve(queues.size());
   for (const auto& queue : queues) {
     callers.emplace_back([&] {
       Executor executor = make_executor(queue);
