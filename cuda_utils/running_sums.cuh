@@ -31,13 +31,15 @@ struct RunningSumsView {
     atomicAdd(&blocks[item / block_items], value);
   }
 
-  /// For a whole warp.
+  /// For a whole warp. The GPU sums 32-bit numbers in one instruction, so the halves of a value are two counts, of
+  /// which the lower must not overflow.
   __device__ Value sum_before(std::uint32_t item) const {
     const std::uint32_t group = item / group_items;
     Value sum = warp::lane() < item % group_items ? items[item - 1 - warp::lane()] : 0;
     if (warp::lane() < group % warp::size) sum += groups[group - 1 - warp::lane()];
+#pragma unroll 1
     for (std::uint32_t block = warp::lane(); block < item / block_items; block += warp::size) sum += blocks[block];
-    return warp::sum(sum);
+    return (Value{warp::sum<std::uint32_t>(sum >> 32U)} << 32U) | warp::sum<std::uint32_t>(sum);
   }
 };
 

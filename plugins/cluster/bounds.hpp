@@ -39,7 +39,9 @@ template <class BoundsOf>
 ClustersView::Shape bounded_shape(std::uint32_t events, BoundsOf bounds_of, std::uint32_t size,
                                   const CablingView& cabling, const ClusterConfig& config) {
   const ClusterBounds<std::uint64_t> bounds = bounds_of(size, std::uint64_t{events} * cabling.shape.rows, config);
-  if (bounds.amplitudes > std::numeric_limits<std::uint32_t>::max()) {
+  // The GPU aligns the amplitudes of each tile, which takes a few bytes more.
+  if (bounds.amplitudes + (std::uint64_t{events} * cabling.shape.rows * 4) >
+      std::numeric_limits<std::uint32_t>::max()) {
     throw ConfigError("a batch could have more than 2^32 amplitudes; lower events_per_launch");
   }
   return {events, cabling.shape.modules, static_cast<std::uint32_t>(bounds.clusters),

@@ -107,11 +107,22 @@ class TileRules {
     return true;
   }
 
+  STRIPUNPACK_HD bool passes_threshold(std::uint32_t charge, float variance) const {
+    const auto signal = static_cast<float>(charge);
+    return variance * (config_.cluster_threshold * config_.cluster_threshold) <= signal * signal;
+  }
+
   /// Decides on the live digis of `candidate`, which is not empty.
   STRIPUNPACK_HD ClusterSpan judge(const LiveDigis& live, Range candidate) const {
+    return judge(live, candidate, [&] { return stands_out(live, candidate); });
+  }
+
+  /// The same with another way to tell whether it has a seed and passes the threshold, which needs no `live.variances`.
+  template <class StandsOut>
+  STRIPUNPACK_HD ClusterSpan judge(const LiveDigis& live, Range candidate, StandsOut stands_out) const {
     std::uint32_t first = live.digis[candidate.begin].key();
     std::uint32_t last = live.digis[candidate.end - 1].key();
-    if (last - first >= config_.max_size || !stands_out(live, candidate)) return {};
+    if (last - first >= config_.max_size || !stands_out()) return {};
     if (config_.charge_cut > 0 && !passes_charge_cut(live, candidate)) return {};
     for (std::uint32_t i = 0; i < config_.max_adjacent_bad && follows_on(first) && strips_[first - 1].is_bad(); ++i)
       --first;
@@ -163,27 +174,5 @@ class TileRules {
   const std::uint32_t* detids_;
   std::uint32_t joined_;
 };
-
-/// Writes a byte for each strip of an accepted candidate. If clusters are written in order, `MayWriteAhead` saves the
-/// tests that keep it from writing up to 3 bytes more.
-template <bool MayWriteAhead>
-STRIPUNPACK_HD void write_amplitudes(const LiveDigi* digis, Range candidate, ClusterSpan span,
-                                     std::uint8_t* amplitudes) {
-  digis += candidate.begin;
-  if (span.width != candidate.size()) {
-    STRIPUNPACK_NO_UNROLL
-    for (std::uint32_t i = 0, next = 0; i < span.width; ++i) {
-      const bool is_live = next < candidate.size() && digis[next].key() == span.first_key + i;
-      amplitudes[i] = is_live ? digis[next++].amplitude() : 0;
-    }
-    return;
-  }
-  STRIPUNPACK_NO_UNROLL
-  for (int left = static_cast<int>(span.width); left > 0; left -= 4, digis += 4, amplitudes += 4) {
-    for (int i = 0; i < 4; ++i) {
-      if (MayWriteAhead || i < left) amplitudes[i] = digis[i].amplitude();
-    }
-  }
-}
 
 }  // namespace stripunpack

@@ -13,7 +13,10 @@ namespace {
 [[gnu::noinline]] ClusterSpan judge_and_write(const TileRules& rules, LiveTile& live, Range candidate,
                                               std::uint8_t* amplitudes) {
   const ClusterSpan span = rules.judge({live.digis.data(), live.variances.data()}, candidate);
-  if (span.width != 0) write_amplitudes<true>(live.digis.data(), candidate, span, amplitudes);
+  if (span.width == 0) return span;
+  std::fill_n(amplitudes, span.width, 0);
+  for (const LiveDigi digi : std::span(live.digis).subspan(candidate.begin, candidate.size()))
+    amplitudes[digi.key() - span.first_key] = digi.amplitude();
   return span;
 }
 

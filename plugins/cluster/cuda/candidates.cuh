@@ -1,9 +1,13 @@
 #pragma once
 
 #include "cuda_utils/warp.cuh"
+#include "plugins/cluster/cuda/sums.cuh"
 #include "plugins/cluster/cuda/workspace.cuh"
 
 namespace stripunpack::gpu {
+
+/// Marks the first live digi of a candidate, in a bit that `LiveDigi` leaves free.
+inline constexpr std::uint32_t begins_flag = 1U << 17U;
 
 /// Turns the digis of a chunk into live digis, in place, and notes where each candidate begins.
 ///
@@ -28,7 +32,10 @@ class CandidateFinder {
       const Judged judged[per_lane]{judge({words.x}), judge({words.y}), judge({words.z}), judge({words.w})};
       keep(judged, find_beginnings(judged));
     }
-    if (warp::lane() == 0) workspace_.candidates.starts[found_ >> 16U] = found_ & 0xFFFFU;
+    if (warp::lane() == 0) {
+      workspace_.candidates.starts[found_ >> 16U] = found_ & 0xFFFFU;
+      workspace_.candidates.sums[found_ & 0xFFFFU] = sums_;
+    }
     __syncwarp();
     return found_ >> 16U;
   }
@@ -39,7 +46,7 @@ class CandidateFinder {
 
   struct Judged {
     LiveDigi digi;
-    float variance;
+    Sums sums;  ///< 0 unless it is live
     bool is_live;
   };
 
@@ -52,9 +59,10 @@ class CandidateFinder {
     const auto reaches = [&](float threshold) { return signal + 1 > strip.noise() * threshold; };
     const std::uint32_t scaled = __float2uint_rz((signal * weight) + 0.5F);
     const std::uint32_t amplitude = min(scaled, scaled > 1022 ? 255U : 254U);
-    return {LiveDigi::of(digi.key(), adc, adc >= 254 ? adc : amplitude, reaches(rules_.config().seed_threshold)),
-            strip.noise() * strip.noise(),
-            !digi.is_removed() && !strip.is_bad() && reaches(rules_.config().channel_threshold)};
+    const bool is_seed = reaches(rules_.config().seed_threshold);
+    const bool is_live = !digi.is_removed() && !strip.is_bad() && reaches(rules_.config().channel_threshold);
+    return {LiveDigi::of(digi.key(), adc, adc >= 254 ? adc : amplitude, is_seed),
+            is_live ? Sums::of(adc, strip.noise(), is_seed) : Sums{}, is_live};
   }
 
   /// The mask of the digis that begin a candidate.
@@ -91,17 +99,21 @@ class CandidateFinder {
 
   __device__ __forceinline__ void keep(const Judged (&judged)[per_lane], unsigned begins) {
     std::uint32_t own = __popc(begins) << 16U;
-    for (const Judged& one : judged) own += one.is_live ? 1 : 0;
+    std::uint32_t own_sums = 0;
+    for (const Judged& one : judged) own += one.is_live ? 1 : 0, own_sums += one.sums.word;
     const auto [before, total] = warp::sum_scan(own);
+    const auto [sums_before, all_sums] = warp::sum_scan(own_sums);
     __syncwarp();  // all have read what is overwritten now
     std::uint32_t place = (found_ + before) & 0xFFFFU;
+    std::uint32_t sums = sums_ + sums_before;
     std::uint16_t* start = workspace_.candidates.starts + ((found_ + before) >> 16U);
     for (unsigned i = 0; i < per_lane; ++i) {
-      if ((begins >> i & 1U) != 0) *start++ = place;
-      if (!judged[i].is_live) continue;
-      workspace_.live[place] = judged[i].digi;
-      workspace_.candidates.variances[place++] = judged[i].variance;
+      const bool is_first = (begins >> i & 1U) != 0;
+      if (is_first) *start++ = place, workspace_.candidates.sums[place] = sums;
+      if (judged[i].is_live) workspace_.live[place++] = {judged[i].digi.word | (is_first ? begins_flag : 0)};
+      sums += judged[i].sums.word;
     }
+    sums_ += all_sums;
     found_ += total;
   }
 
@@ -110,7 +122,8 @@ class CandidateFinder {
   const TileRules& rules_;
   const float* weights_;
   Workspace& workspace_;
-  std::uint32_t found_ = 0;            ///< live digis in the low half, and candidates in the high
+  std::uint32_t found_ = 0;  ///< live digis in the low half, and candidates in the high
+  std::uint32_t sums_ = 0;
   std::uint32_t last_key_ = far_away;  ///< of the last live digi
 };
 

@@ -2,7 +2,8 @@
 //
 //   1. reads the digis into shared memory                          (tile_readers.cuh)
 //   2. keeps the live ones and finds the candidates, a lane four digis (candidates.cuh)
-//   3. judges the candidates and writes clusters, a lane a candidate.
+//   3. judges the candidates and writes clusters, a lane a candidate (sums.cuh)
+//   4. writes their amplitudes, a lane a digi.
 //
 // No warp waits for another. gather.cu then puts the tiles' clusters in order.
 
@@ -40,24 +41,52 @@ __device__ __forceinline__ unsigned end_of_chunk(const TileReader& reader, const
                                    : warp::last_lane(tile.module_starts & warp::lanes_before(overflowing + 1));
 }
 
+/// Stands for a rejected candidate among the origins. An accepted one's is within 2^16 of 0.
+constexpr std::uint32_t no_origin = 1U << 31U;
+
 /// Appends to what the tile has `made` so far. Clusters and amplitudes are counted as the two halves of that word.
+///
+/// Each candidate's *origin*, the index that the amplitude of key 0 would have, replaces a sum that is no longer
+/// needed.
 __device__ __forceinline__ void write_clusters(const TileRules& rules, Workspace& workspace, unsigned candidates,
                                                TileCluster* clusters, std::uint8_t* amplitudes, std::uint32_t& made) {
+  auto& [sums, starts] = workspace.candidates;
   for (unsigned start = 0; start < candidates; start += warp::size) {
     const unsigned index = start + warp::lane();
     Range candidate{};
     ClusterSpan span;
     if (index < candidates) {
-      candidate = {workspace.candidates.starts[index], workspace.candidates.starts[index + 1]};
-      span = rules.judge({workspace.live, workspace.candidates.variances}, candidate);
+      candidate = {starts[index], starts[index + 1]};
+      const Sums own{sums[candidate.end] - sums[candidate.begin]};
+      span = rules.judge({workspace.live}, candidate,
+                         [&] { return stands_out(rules, own, workspace.live + candidate.begin, candidate.size()); });
     }
     const auto [before, total] = warp::sum_scan(span.width == 0 ? 0 : (span.width << 16U) | 1U);
-    if (span.width != 0) {
-      const auto first_amplitude = static_cast<std::uint16_t>((made + before) >> 16U);
+    __syncwarp();
+    const auto first_amplitude = static_cast<std::uint16_t>((made + before) >> 16U);
+    if (index < candidates) sums[index] = span.width == 0 ? no_origin : first_amplitude - span.first_key;
+    if (span.width != 0)
       clusters[(made + before) & 0xFFFFU] = {static_cast<std::uint16_t>(span.first_key), first_amplitude};
-      write_amplitudes<false>(workspace.live, candidate, span, amplitudes + first_amplitude);
-    }
+    // Strips without a live digi stay 0.
+#pragma unroll 1
+    for (unsigned i = 0; span.width > candidate.size() && i < span.width; ++i) amplitudes[first_amplitude + i] = 0;
     made += total;
+  }
+  __syncwarp();
+}
+
+/// A lane for each live digi, so that neighbouring lanes write neighbouring bytes.
+__device__ __forceinline__ void write_amplitudes(const Workspace& workspace, unsigned candidates,
+                                                 std::uint8_t* amplitudes) {
+  const unsigned count = workspace.candidates.starts[candidates];
+  unsigned begun = 0;
+#pragma unroll 2
+  for (unsigned i = warp::lane(); i - warp::lane() < count; i += warp::size) {
+    const LiveDigi digi = i < count ? workspace.live[i] : LiveDigi{};
+    const unsigned firsts = warp::ballot((digi.word & begins_flag) != 0);
+    const std::uint32_t origin = workspace.candidates.sums[begun + __popc(firsts & warp::lanes_up_to_here()) - 1];
+    if (i < count && origin != no_origin) amplitudes[origin + digi.key()] = digi.amplitude();
+    begun += __popc(firsts);
   }
   __syncwarp();
 }
@@ -68,9 +97,9 @@ __global__ void __launch_bounds__(block_threads, blocks_per_multiprocessor)
   __shared__ Workspace workspaces[warps_per_block];
   const unsigned warp_index = warp::index_in_block();
   Workspace& workspace = workspaces[warp_index];
-  const std::uint32_t tile_index = (blockIdx.x * warps_per_block) + warp_index;
+  const std::uint32_t tile_index = (blockIdx.y * warps_per_block) + warp_index;
   if (tile_index >= args.cabling.shape.tiles) return;
-  const std::uint32_t event = blockIdx.y;
+  const std::uint32_t event = blockIdx.x;  // so that blocks which run together share their noise in the cache
   const Tile tile = args.cabling.tiles[tile_index];
   const std::uint32_t first_index = (event * args.cabling.shape.rows) + tile.first_row;
   const TileReader reader(input, tile, first_index);
@@ -81,7 +110,8 @@ __global__ void __launch_bounds__(block_threads, blocks_per_multiprocessor)
   const ClusterBounds<std::uint32_t> bounds = reader.bounds(tile, args.config);
   Amounts reserved{};
   if (warp::lane() == 0 && bounds.clusters != 0) {
-    reserved.word = atomicAdd(args.scattered.yields.cursor, Amounts::of(bounds.clusters, bounds.amplitudes).word);
+    reserved.word = atomicAdd(args.scattered.yields.cursor,
+                              Amounts::of(bounds.clusters, round_up(bounds.amplitudes, Scattered::alignment)).word);
   }
 
   std::uint32_t made = 0;
@@ -98,6 +128,7 @@ __global__ void __launch_bounds__(block_threads, blocks_per_multiprocessor)
     const Amounts place{warp::from_lane(reserved.word, 0)};
     write_clusters(rules, workspace, candidates, args.scattered.clusters + place.clusters(),
                    args.scattered.amplitudes + place.amplitudes(), made);
+    write_amplitudes(workspace, candidates, args.scattered.amplitudes + place.amplitudes());
     first = end;
   }
   if (warp::lane() != 0) return;
@@ -116,13 +147,13 @@ Clusters run(const typename TileReader::Input& input, const ClustersView::Shape&
   const RunningSums yields(tiles, stream);
   const auto places = make_device_unique<Amounts[]>(tiles, stream);
   const auto clusters = make_device_unique<TileCluster[]>(room.clusters, stream);
-  const auto amplitudes = make_device_unique<std::uint8_t[]>(room.amplitudes, stream);
+  const auto amplitudes = make_device_unique<std::uint8_t[]>(room.amplitudes + (tiles * Scattered::alignment), stream);
   const Arguments args{state.config,
                        cabling,
                        {state.config.suppression, conditions.device(), state.no_pedestals.for_kernel()},
                        {yields.view(), places.get(), clusters.get(), amplitudes.get()},
                        state.hybrid.for_kernel()};
-  launch(cluster_kernel<TileReader>, {{divide_up(cabling.shape.tiles, warps_per_block), room.events}, block_threads},
+  launch(cluster_kernel<TileReader>, {{room.events, divide_up(cabling.shape.tiles, warps_per_block)}, block_threads},
          stream, input, args);
 
   Clusters result(DeviceBlock<ClustersView>(room, stream), conditions.cabling());

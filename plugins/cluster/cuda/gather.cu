@@ -13,13 +13,23 @@ constexpr unsigned block_threads = warps_per_block * warp::size;
 
 __device__ __forceinline__ unsigned count_before(const TileCluster* clusters, unsigned count, unsigned key) {
   unsigned before = 0;
-  while (count != 0) {
-    const unsigned half = count / 2;
-    const bool is_before = clusters[before + half].first_key < key;
-    before += is_before ? half + 1 : 0;
-    count = is_before ? count - half - 1 : half;
+  for (unsigned step = count == 0 ? 0 : 1U << warp::last_lane(count); step != 0; step /= 2) {
+    if (before + step <= count && clusters[before + step - 1].first_key < key) before += step;
   }
   return before;
+}
+
+/// `from` is aligned to a word, and `to` need not be. Most bytes go in whole words, each made of two that were read.
+__device__ __forceinline__ void copy_amplitudes(const std::uint8_t* from, unsigned count, std::uint8_t* to) {
+  constexpr unsigned word = sizeof(std::uint32_t);
+  const unsigned head = -reinterpret_cast<std::uintptr_t>(to) % word;
+  const unsigned words = max(count / word, 1U) - 1;
+  // The bytes before and after those words are at most 7.
+  const unsigned single = warp::lane() < head ? warp::lane() : warp::lane() + (words * word);
+  if (single < count) to[single] = from[single];
+  const auto* source = reinterpret_cast<const std::uint32_t*>(from);
+  warp::generate<2>(reinterpret_cast<std::uint32_t*>(to + head), words,
+                    [&](unsigned i) { return __funnelshift_r(source[i], source[i + 1], 8 * head); });
 }
 
 __global__ void __launch_bounds__(block_threads) gather_kernel(const Scattered from, ClustersView to) {
@@ -33,16 +43,23 @@ __global__ void __launch_bounds__(block_threads) gather_kernel(const Scattered f
   const Amounts before{from.yields.sum_before(item)};
   const TileCluster* clusters = from.clusters + place.clusters();
 
-  const std::uint8_t* pairs = to.cabling.pair.data() + tile.first_row;
-  warp::transform(clusters, yield.clusters(), to.first_strip.data() + before.clusters(), [&](TileCluster cluster) {
-    return (pairs[cluster.first_key / strips_per_channel] * strips_per_channel) +
-           (cluster.first_key % strips_per_channel);
-  });
-  warp::transform(clusters, yield.clusters(), to.amplitude_offsets.data() + before.clusters(),
-                  [&](TileCluster cluster) { return before.amplitudes() + cluster.first_amplitude; });
-  warp::copy(from.amplitudes + place.amplitudes(), yield.amplitudes(), to.amplitudes.data() + before.amplitudes());
+  // Lane `r` stands for row `r`. It has what turns the key of a strip of that row into its number in the module.
+  const unsigned pair = warp::lane() < tile.rows ? to.cabling.pair[tile.first_row + warp::lane()] : 0;
+  const unsigned key_to_strip = (pair - warp::lane()) * strips_per_channel;
 
-  // Lane `r` stands for row `r`, and writes the offset of the module that begins there.
+  std::uint16_t* first_strips = to.first_strip.data() + before.clusters();
+  std::uint32_t* amplitude_offsets = to.amplitude_offsets.data() + before.clusters();
+#pragma unroll 2
+  for (unsigned i = warp::lane(); i - warp::lane() < yield.clusters(); i += warp::size) {
+    const TileCluster cluster = i < yield.clusters() ? clusters[i] : TileCluster{};
+    const unsigned strip = cluster.first_key + warp::from_lane(key_to_strip, cluster.first_key / strips_per_channel);
+    if (i >= yield.clusters()) continue;
+    first_strips[i] = strip;
+    amplitude_offsets[i] = before.amplitudes() + cluster.first_amplitude;
+  }
+  copy_amplitudes(from.amplitudes + place.amplitudes(), yield.amplitudes(), to.amplitudes.data() + before.amplitudes());
+
+  // A lane writes the offset of the module that begins in its row.
   const bool begins_module = (tile.module_starts >> warp::lane() & 1U) != 0;
   const std::uint32_t module = tile.first_module + warp::ballot_scan(begins_module).before;
   if (begins_module) {

@@ -27,6 +27,8 @@ struct alignas(4) TileCluster {
 
 /// The clusters of all tiles, each tile's wherever it found room. Tiles count through all events.
 struct Scattered {
+  static constexpr std::uint32_t alignment = 4;  ///< of each tile's amplitudes
+
   RunningSumsView yields;  ///< the `Amounts` that each tile has made; the cursor hands out room
   Amounts* places;         ///< where each tile's room begins in the next two
   TileCluster* clusters;

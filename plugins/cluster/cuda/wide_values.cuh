@@ -22,6 +22,7 @@ __device__ __forceinline__ void report_hybrid(const KeyedDigi* digis, unsigned c
     const std::uint32_t key = digis[i].key();
     if (digis[i + last].key() != key + last || key % strips_per_apv != 0 || !WideRows::has(wide.ten_bit, key)) continue;
     unsigned high = 0;
+#pragma unroll 1
     while (high < strips_per_apv && digis[i + high].adc() >= hybrid::least_adc) ++high;
     if (high == strips_per_apv) atomicMin(alarm, first_index + (key / strips_per_channel));
   }

@@ -23,7 +23,7 @@ struct Workspace {
   static constexpr unsigned most_digis = max_strips_per_module;
 
   struct Candidates {
-    float variances[most_digis];
+    std::uint32_t sums[most_digis + 4];    ///< at the index of each start, the `Sums` of the live digis before it
     std::uint16_t starts[most_digis + 8];  ///< of each candidate among the live digis, and the end of the last
   };
   static constexpr unsigned most_chunks = (sizeof(Candidates) / sizeof(uint4)) - 1;
