@@ -10,6 +10,7 @@ namespace stripunpack {
 ExitStatus run_command(CommandLine& line, Registry& registry);
 ExitStatus dump_command(CommandLine& line, Registry& registry);
 ExitStatus validate_command(CommandLine& line, Registry& registry);
+ExitStatus compare_command(CommandLine& line, Registry& registry);
 ExitStatus generate_command(CommandLine& line, Registry& registry);
 ExitStatus inspect_command(CommandLine& line, Registry& registry);
 ExitStatus convert_command(CommandLine& line, Registry& registry);

@@ -18,6 +18,7 @@ ExitStatus run_program(std::span<char*> arguments) {
   add(line, "run", run_command, "Run a pipeline from a YAML file");
   add(line, "dump", dump_command, "Print digis, status, medians or clusters as text");
   add(line, "validate", validate_command, "Compare a back end with the reference, value by value");
+  add(line, "compare", compare_command, "Find the lost, gained and changed clusters between two results");
   add(line, "generate", generate_command, "Write simulated events, and on request their conditions");
   add(line, "inspect", inspect_command, "Show what a file of raw events holds");
   add(line, "convert", convert_command, "Copy the events of any files to one FRD file");

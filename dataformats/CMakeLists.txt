@@ -1,5 +1,5 @@
 stripunpack_core_part(dataformats
   SOURCES
-    cabling.cpp compare.cpp conditions.cpp conditions_tables.cpp description.cpp fed_buffers.cpp measure_clusters.cpp
-    plausible_conditions.cpp products.cpp raw_event_builder.cpp reason.cpp
+    cabling.cpp cluster_pairs.cpp compare.cpp conditions.cpp conditions_tables.cpp description.cpp
+    fed_buffers.cpp measure_clusters.cpp plausible_conditions.cpp products.cpp raw_event_builder.cpp reason.cpp
   USES cuda_utils LIBRARIES hwy::hwy)

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "dataformats/cluster_pairs.hpp"
+
 // NOLINTBEGIN(misc-no-recursion): down the levels of a product
 namespace stripunpack {
 namespace {
@@ -60,6 +62,29 @@ std::string show_owned(Row owner, std::uint32_t i) {
   return fmt::format("{} {} {}", show_values(row), row.level[1].values.front().name, fmt::join(list, ","));
 }
 
+std::vector<LoneCluster> clusters_of(Row module) {
+  std::vector<LoneCluster> clusters(module.owned().size());
+  for (std::uint32_t i = 0; i < clusters.size(); ++i) {
+    const Row row = module.owned(i);
+    clusters[i].first_strip = row.level->values.front()[row.index];
+    for (std::uint32_t k = row.owned().begin; k < row.owned().end; ++k)
+      clusters[i].amplitudes.push_back(row.level[1].values.front()[k]);
+  }
+  return clusters;
+}
+
+/// Calls `note(got, expected)` for the differences in the rows that they own.
+template <class Note>
+void compare_owned(Row got, Row expected, Note note) {
+  const auto first = first_difference(got, expected);
+  if (!first) return;
+  std::vector<ClusterPair> pairs;
+  if (expected.level[1].row == "cluster") pairs = pair_clusters(clusters_of(expected), clusters_of(got));
+  for (const ClusterPair& pair : pairs) note(show_cluster(pair.after), show_cluster(pair.before));
+  // The right clusters in a wrong order are a difference too.
+  if (pairs.empty()) note(show_owned(got, *first), show_owned(expected, *first));
+}
+
 std::string show_place(const CablingView& cabling, std::string_view row, std::uint32_t i) {
   if (row == "FED") return fmt::format("FED {}", first_fed_id + i);
   if (row == "module") return fmt::format("detid {}", cabling.module_detid(i));
@@ -83,7 +108,7 @@ Comparison compare(const AnyView& got, std::uint32_t event, const AnyView& expec
       };
       comparison.values += theirs.level->offsets ? theirs.owned().size() : static_cast<int>(!theirs.is_blank());
       if (!have_same_values(ours, theirs)) note(show_values(ours), show_values(theirs));
-      if (const auto k = first_difference(ours, theirs)) note(show_owned(ours, *k), show_owned(theirs, *k));
+      compare_owned(ours, theirs, note);
     }
   }
   return comparison;

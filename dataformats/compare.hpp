@@ -12,7 +12,8 @@ namespace stripunpack {
 struct Comparison {
   /// The expected digis, clusters, median pairs or faults.
   std::uint64_t values = 0;
-  /// The first difference of each FED, channel or module that has any, with its place and both values.
+  /// The first difference of each FED, channel or module that has any, with its place and both values. Of
+  /// clusters, all that `pair_clusters` finds.
   std::vector<std::string> differences;
 };
 

@@ -92,6 +92,8 @@ void map_reasons(const Part& part, Table& table) {
 
 }  // namespace
 
+bool is_complete_result(const std::string& path, ResultReader& reader) { return read_notes(path, reader).is_complete; }
+
 std::uint64_t merge_results(std::span<const std::string> inputs, const OpenResults& open,
                             std::unique_ptr<ResultFile> output) {
   std::vector<Part> parts;
