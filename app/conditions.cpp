@@ -88,7 +88,8 @@ ExitStatus conditions_import_command(CommandLine& line, Registry& /*registry*/) 
                 "a log of SiStripPedestalsReader, `fed channel p0,...,p255` or `detid strip pedestal`");
   line.repeated("--g1", files[Role::g1], "the file of SiStripApvGainReader for G1, or tick marks: `detid apv height`");
   line.repeated("--g2", files[Role::g2], "the file of SiStripApvGainReader for G2, or `detid apv gain`");
-  line.repeated("--bad", files[Role::bad], "bad strips as `detid strip flag`, counted from 1");
+  line.repeated("--bad", files[Role::bad],
+                "bad strips as `detid strip flag`, counted from 1; or bad modules, as detids or the CSV of `report`");
   line.repeated("--tag", tags, "RECORD=TAG sets or replaces a tag of a database; RECORD= leaves the record out");
   constexpr std::uint32_t highest = std::numeric_limits<std::uint32_t>::max();
   Parameters own;

@@ -16,7 +16,8 @@ namespace {
 
 void choose_outputs(const std::vector<std::string>& paths, monitor::OutputConfig& output) {
   for (const std::string& path : paths) {
-    std::string& chosen = lower_case(path).ends_with(".json") ? output.file : output.report;
+    std::string& page_or_list = lower_case(path).ends_with(".csv") ? output.csv : output.report;
+    std::string& chosen = lower_case(path).ends_with(".json") ? output.file : page_or_list;
     if (!chosen.empty()) throw ConfigError(fmt::format("-o: {} and {} would be the same; give one", chosen, path));
     chosen = path;
   }
@@ -29,7 +30,7 @@ std::string title_of(const std::vector<std::string>& files) {
 }
 
 void merge_saved(const std::vector<std::string>& files, const monitor::OutputConfig& output) {
-  for (const std::string& path : {output.file, output.report}) require_other_file(path, files, "an input");
+  for (const std::string& path : {output.file, output.report, output.csv}) require_other_file(path, files, "an input");
   monitor::Outputs outputs(output);
   monitor::MonitorResult result;
   for (const std::string& path : files) {
@@ -56,6 +57,7 @@ Config make_config(const std::vector<std::string>& files, const std::string& con
   if (clusters) monitor.set("clusters", "clusters");
   if (!output.file.empty()) monitor.set("file", output.file);
   if (!output.report.empty()) monitor.set("report", output.report);
+  if (!output.csv.empty()) monitor.set("csv", output.csv);
   monitor.set("title", output.title);
   if (output.force) monitor.set("force", "true");
   return config;
@@ -70,8 +72,9 @@ ExitStatus report_command(CommandLine& line, Registry& registry) {
   ChainFlags chain(true);
   JobFlags job;
   line.arguments("FILE", files, true, "files of raw events, or results of monitors to merge");
-  line.repeated("-o,--output", outputs,
-                "the page to write (default report.html), or the result if the name ends in .json; give both for both");
+  line.repeated(
+      "-o,--output", outputs,
+      "the page to write (default report.html), the result (.json) or the list of bad modules (.csv); may be repeated");
   Parameters own;
   own.text("title", output.title, "the heading of the page; by default the names of the files");
   own.flag("force", output.force, "replace files that exist");

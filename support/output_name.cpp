@@ -6,6 +6,7 @@
 #include <optional>
 #include <string_view>
 
+#include "support/csv_format.hpp"
 #include "support/errors.hpp"
 #include "support/output_file.hpp"
 #include "support/text.hpp"
@@ -33,7 +34,7 @@ constexpr auto extensions = std::to_array<Extension>({
     {".html", "HTML", OutputFormat::html},
     {".htm", "HTML", OutputFormat::html},
     {".dat", "a streamer file"},
-    {".csv", "CSV"},
+    {".csv", "CSV", csv_format},
     {".tsv", "TSV"},
     {".xlsx", "a spreadsheet"},
     {".xml", "XML"},

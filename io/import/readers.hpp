@@ -16,6 +16,10 @@ bool read_text_dump(const std::string& path, Role role, std::optional<std::uint3
 /// Reads a table of noise, pedestals, gains, tick marks or bad strips. Returns false if it may be a cabling table.
 bool read_table(const std::string& path, Role role, Findings& findings);
 
+/// Reads bad modules: a list of detids, or a table with the columns `detid` and `state`, as the report writes it.
+/// Returns false, having found nothing, if it may be a table of strips.
+bool read_module_list(const std::string& path, Findings& findings);
+
 /// Reads the tree of `SiStripDB2Tree`, the gain tree `APVGain`, or a `readoutMap`.
 void read_tree(const std::string& path, Findings& findings);
 

@@ -114,6 +114,7 @@ Role role_by_heading(const NumberTable& table, const std::string& path) {
 }  // namespace
 
 bool read_table(const std::string& path, Role role, Findings& findings) {
+  if (role == Role::bad && read_module_list(path, findings)) return true;
   NumberTable table(path);
   if (role == Role::by_content) role = role_by_heading(table, path);
   if (role == Role::by_content || !table.has_row()) return role != Role::by_content;

@@ -28,6 +28,7 @@ class MonitorModule final : public Module {
         "for .bin files, which have no event numbers: how many events other jobs' files have before them");
     parameters.text("file", output_.file, "a file for the result, as JSON");
     parameters.text("report", output_.report, "a file for the report, as HTML");
+    parameters.text("csv", output_.csv, "a file for the list of failing, dead and hot modules, as CSV");
     parameters.text("title", output_.title, "the heading of the report");
     parameters.flag("force", output_.force, "replace files that exist");
   }
@@ -46,6 +47,9 @@ class MonitorModule final : public Module {
     if (clusterizer_.empty() && job.offers<Clusters>(input_)) clusterizer_ = input_;
     if (!clusterizer_.empty()) clusters_ = job.consumes<Clusters>("clusters", clusterizer_, place);
     if (clusters_) job.require_noise();
+    if (!output_.csv.empty() && !job.has_conditions())
+      job.reject("csv", "a list of modules needs a cabling; give --conditions, or a `conditions` section");
+    job.writes_file(output_.csv);
     job.writes_file(output_.file);
     job.writes_file(output_.report);
     outputs_.emplace(output_);

@@ -7,8 +7,10 @@
 #include <new>
 #include <vector>
 
+#include "plugins/monitor/module_list.hpp"
 #include "plugins/monitor/result_file.hpp"
 #include "plugins/monitor/verdict.hpp"
+#include "support/csv_format.hpp"
 #include "support/errors.hpp"
 #include "support/log.hpp"
 
@@ -45,13 +47,22 @@ std::string make_page(std::string_view result_json, std::string_view title) {
 Outputs::Outputs(const OutputConfig& config) : title_(config.title) {
   if (!config.file.empty() && config.file == config.report)
     throw ConfigError(config.file + ": the result and the report need a file each");
+  if (!config.csv.empty() && (config.csv == config.file || config.csv == config.report))
+    throw ConfigError(config.csv + ": the list of modules needs a file of its own");
+  if (!config.csv.empty()) csv_.emplace(config.csv, csv_format, config.force);
   if (!config.file.empty()) file_.emplace(config.file, OutputFormat::json, config.force);
   if (!config.report.empty()) report_.emplace(config.report, OutputFormat::html, config.force);
 }
 
 void Outputs::write(const MonitorResult& result) {
+  if (csv_ && !result.is_cabled)
+    throw ConfigError(csv_->path() + ": a result without a cabling has no modules to list");
   const Verdict verdict = judge(result);
   log_verdict(verdict);
+  if (csv_) {
+    csv_->write(to_csv(result, verdict));
+    csv_->commit();
+  }
   if (!file_ && !report_) return;
   const std::string json = to_json(result, verdict);
   if (file_) {

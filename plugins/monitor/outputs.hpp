@@ -12,6 +12,7 @@ namespace stripunpack::monitor {
 struct OutputConfig {
   std::string file;    ///< as JSON
   std::string report;  ///< as a page
+  std::string csv;     ///< the failing, dead and hot modules
   std::string title;   ///< of the page
   bool force = false;
 };
@@ -27,6 +28,7 @@ class Outputs {
   std::string title_;
   std::optional<OutputFile> file_;
   std::optional<OutputFile> report_;
+  std::optional<OutputFile> csv_;
 };
 
 }  // namespace stripunpack::monitor
