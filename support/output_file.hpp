@@ -9,7 +9,7 @@
 
 namespace stripunpack {
 
-enum class OutputFormat : std::uint8_t { raw_events, hdf5, root, json, html };
+enum class OutputFormat : std::uint8_t { raw_events, hdf5, root, json, html, csv };
 
 /// Throws a `ConfigError` for the name `-`, and for an extension that stands for another format. One that stands for
 /// none will do for all.

@@ -6,7 +6,6 @@
 #include <optional>
 #include <string_view>
 
-#include "support/csv_format.hpp"
 #include "support/errors.hpp"
 #include "support/output_file.hpp"
 #include "support/text.hpp"
@@ -34,7 +33,7 @@ constexpr auto extensions = std::to_array<Extension>({
     {".html", "HTML", OutputFormat::html},
     {".htm", "HTML", OutputFormat::html},
     {".dat", "a streamer file"},
-    {".csv", "CSV", csv_format},
+    {".csv", "CSV", OutputFormat::csv},
     {".tsv", "TSV"},
     {".xlsx", "a spreadsheet"},
     {".xml", "XML"},

@@ -10,7 +10,6 @@
 #include "plugins/monitor/module_list.hpp"
 #include "plugins/monitor/result_file.hpp"
 #include "plugins/monitor/verdict.hpp"
-#include "support/csv_format.hpp"
 #include "support/errors.hpp"
 #include "support/log.hpp"
 
@@ -49,7 +48,7 @@ Outputs::Outputs(const OutputConfig& config) : title_(config.title) {
     throw ConfigError(config.file + ": the result and the report need a file each");
   if (!config.csv.empty() && (config.csv == config.file || config.csv == config.report))
     throw ConfigError(config.csv + ": the list of modules needs a file of its own");
-  if (!config.csv.empty()) csv_.emplace(config.csv, csv_format, config.force);
+  if (!config.csv.empty()) csv_.emplace(config.csv, OutputFormat::csv, config.force);
   if (!config.file.empty()) file_.emplace(config.file, OutputFormat::json, config.force);
   if (!config.report.empty()) report_.emplace(config.report, OutputFormat::html, config.force);
 }
