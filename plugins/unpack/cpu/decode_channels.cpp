@@ -38,12 +38,11 @@ HWY_NOINLINE void decode_any(const DigiSource& source, ChannelPlace place, const
 void decode_channels(const DigiSource& source, std::uint32_t event, Range rows, const std::uint8_t* pairs,
                      std::uint16_t* strips, std::uint16_t* adcs) {
   const ChannelPlace* places = source.locs.places.data() + (event * source.locs.shape.rows) + rows.begin;
-  const std::uint16_t* inputs = source.locs.cabling.input.data() + rows.begin;
-  const std::uint32_t* starts = source.staged.starts(event);
+  const std::uint32_t* starts = source.staged.starts(event) + rows.begin;
   const std::uint16_t* all_staged = source.staged.digis();
   for (std::size_t row = 0, count = rows.size(); row < count; ++row) {
     const ChannelPlace place = places[row];
-    const std::uint16_t* staged = all_staged + starts[inputs[row]];
+    const std::uint16_t* staged = all_staged + starts[row];
     const std::uint32_t first_strip = pairs[row] * strips_per_channel;
     // A channel without digis is copied too, which costs less than a branch that nothing predicts.
     if (HWY_LIKELY(place.kind() == ChannelKind::zero_suppressed && place.packing() == fed::Packing::bits8 &&

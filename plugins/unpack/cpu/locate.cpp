@@ -22,7 +22,10 @@ class Locator {
         status_(findings.status()),
         medians_(findings.medians()),
         staged_(staged),
-        by_input_(make_host_unique<ChannelPlace[]>(input_count, stream)) {}
+        by_input_(make_host_unique<ChannelPlace[]>(input_count, stream)),
+        starts_by_input_(make_host_unique<std::uint32_t[]>(input_count, stream)) {
+    std::ranges::fill(span_of(starts_by_input_), 0);
+  }
 
   void run() {
     locs_.digi_offsets[0] = 0;
@@ -40,10 +43,14 @@ class Locator {
     std::uint32_t* offsets = &locs_.digi_offsets[event * rows];
     const auto* inputs = cabling_.input.data();
     const ChannelPlace* by_input = by_input_.get();
+    const std::uint32_t* starts_by_input = starts_by_input_.get();
+    std::uint32_t* starts = staged_.starts(event);
     std::uint32_t digis = offsets[0];
 #pragma GCC unroll 4
     for (std::uint32_t row = 0; row < rows; ++row) {
-      const ChannelPlace place = by_input[inputs[row]];
+      const std::uint32_t input = inputs[row];
+      const ChannelPlace place = by_input[input];
+      starts[row] = starts_by_input[input];
       places[row] = place;
       offsets[row + 1] = digis += place.digis();
     }
@@ -124,7 +131,7 @@ class Locator {
                        next_buffer(event, first_input / channels_per_fed),
                        rows,
                        places,
-                       staged_.starts(event) + first_input,
+                       &starts_by_input_[first_input],
                        staged_};
     place_plain_channels(work, suspected).for_each([&](std::uint32_t channel) {
       const CheckedChannel checked = check_channel(fed, fed_offset, channel, policy_);
@@ -147,13 +154,14 @@ class Locator {
   StagedDigis& staged_;
   /// Of one event. Collecting the places afterwards is faster than scattering them.
   host_ptr<ChannelPlace[]> by_input_;
+  host_ptr<std::uint32_t[]> starts_by_input_;
 };
 
 }  // namespace
 
 Located locate(const RawEventView& raw, const std::shared_ptr<const Cabling>& cabling, const UnpackConfig& config,
                const Stream& stream) {
-  StagedDigis staged(raw, stream);
+  StagedDigis staged(raw, cabling->host().shape.rows, stream);
   return locate(raw, cabling, config, staged, stream);
 }
 

@@ -21,23 +21,31 @@ class StagedDigis {
     return kind == ChannelKind::zero_suppressed && packing < fed::Packing::bits10;
   }
 
-  /// Each digi has taken a byte of `raw`.
-  StagedDigis(const RawEventView& raw, const Stream& stream)
-      : digis_(make_host_unique<std::uint16_t[]>(std::size_t{raw.shape.bytes} + slack, stream)),
-        starts_(make_host_unique<std::uint32_t[]>(std::size_t{raw.shape.events} * input_count, stream)) {
-    std::ranges::fill(span_of(starts_), 0);
-  }
+  StagedDigis(const RawEventView& raw, std::uint32_t rows, const Stream& stream)
+      : digis_(make_host_unique<std::uint16_t[]>(most_digis(raw) + slack, stream)),
+        starts_(make_host_unique<std::uint32_t[]>(std::size_t{raw.shape.events} * rows, stream)),
+        rows_(rows) {}
 
   std::uint16_t* digis() const { return digis_.get(); }
   /// Where the next FED's digis go.
   std::uint16_t* end() const { return digis() + used_; }
   void extend_to(const std::uint16_t* end) { used_ = end - digis(); }
-  /// For each input of an event, where its digis begin. Its place says how many of them count.
-  std::uint32_t* starts(std::uint32_t event) const { return starts_.get() + (std::size_t{event} * input_count); }
+  /// For each row of an event, where its digis begin. Its place says how many of them count.
+  std::uint32_t* starts(std::uint32_t event) const { return starts_.get() + (std::size_t{event} * rows_); }
 
  private:
+  /// Each digi has taken a byte of its FED. The walk of a channel ends with the first group that passes the last strip.
+  static std::size_t most_digis(const RawEventView& raw) {
+    constexpr std::uint32_t most_per_fed = channels_per_fed * 2 * strips_per_channel;
+    std::size_t digis = 0;
+    for (const Fragment fragment : raw.fragments)
+      digis += fragment.is_present() ? std::min(fragment.size, most_per_fed) : 0;
+    return digis;
+  }
+
   host_ptr<std::uint16_t[]> digis_;
   host_ptr<std::uint32_t[]> starts_;
+  std::uint32_t rows_;
   std::uint32_t used_ = 0;
 };
 
