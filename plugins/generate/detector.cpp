@@ -111,37 +111,42 @@ std::vector<Connection> lay_cables() {
   return connections;
 }
 
-/// About 1% of the strips are bad: single ones, short runs and whole APVs.
-void calibrate_channel(std::uint32_t input, ConditionsTables& tables) {
-  Random random(1, input);
-  for (std::uint32_t apv = 0; apv < apvs_per_channel; ++apv) {
-    tables.gain.push_back(static_cast<float>(random.between(850, 1250)) / 1000);
-    const std::uint32_t tenths = random.between(30, 55);
-    std::uint32_t bad_left = random.chance(0.003) ? strips_per_apv : 0;
-    for (std::uint32_t i = 0; i < strips_per_apv; ++i) {
-      if (bad_left == 0 && random.chance(0.004)) bad_left = random.chance(0.8) ? 1 : random.between(2, 6);
-      tables.bad.push_back(bad_left != 0 ? 1 : 0);
-      if (bad_left != 0) --bad_left;
-      tables.noise.push_back(0.1F * static_cast<float>(tenths + random.below(8)));
-      tables.pedestals.push_back(pedestal(input, (apv * strips_per_apv) + i));
-    }
-  }
-}
-
 }  // namespace
 
 std::uint32_t cabled_channels(std::uint32_t fed_id) {
   return (pair_count / fed_count) + (fed_id - first_fed_id < pair_count % fed_count ? 1 : 0);
 }
 
-std::uint16_t pedestal(std::uint32_t input, std::uint32_t strip) { return 100 + (input * 37 % 64) + (strip * 29 % 41); }
+ChannelCalibration calibration(std::uint32_t input) {
+  Random random(1, input);
+  ChannelCalibration channel;
+  for (std::uint32_t apv = 0; apv < apvs_per_channel; ++apv) {
+    channel.gain[apv] = static_cast<float>(random.between(850, 1250)) / 1000;
+    const std::uint32_t tenths = random.between(30, 55);
+    std::uint32_t bad_left = random.chance(0.003) ? strips_per_apv : 0;
+    for (std::uint32_t strip = apv * strips_per_apv; strip < (apv + 1) * strips_per_apv; ++strip) {
+      if (bad_left == 0 && random.chance(0.004)) bad_left = random.chance(0.8) ? 1 : random.between(2, 6);
+      channel.bad[strip] = bad_left != 0 ? 1 : 0;
+      if (bad_left != 0) --bad_left;
+      channel.noise[strip] = 0.1F * static_cast<float>(tenths + random.below(8));
+      channel.pedestals[strip] = 100 + (input * 37 % 64) + (strip * 29 % 41);
+    }
+  }
+  return channel;
+}
 
 ConditionsTables conditions(std::uint32_t feds) {
   ConditionsTables tables{.connections = lay_cables(), .origin = "the generated conditions"};
   std::erase_if(tables.connections,
                 [&](const Connection& connection) { return connection.fed >= first_fed_id + feds; });
-  for (const Connection& connection : tables.connections)
-    calibrate_channel(input_of(connection.fed, connection.channel), tables);
+  const auto append = [](auto& table, const auto& row) { table.insert(table.end(), row.begin(), row.end()); };
+  for (const Connection& connection : tables.connections) {
+    const ChannelCalibration channel = calibration(input_of(connection.fed, connection.channel));
+    append(tables.gain, channel.gain);
+    append(tables.noise, channel.noise);
+    append(tables.bad, channel.bad);
+    append(tables.pedestals, channel.pedestals);
+  }
   return tables;
 }
 

@@ -17,6 +17,13 @@ class Random {
   std::uint32_t below(std::uint64_t count) { return ((next() >> 32U) * count) >> 32U; }
   std::uint32_t between(std::uint32_t least, std::uint32_t most) { return least + below(most - least + 1); }
   bool chance(double probability) { return static_cast<double>(next() >> 32U) < probability * 0x1p32; }
+  /// Nearly a standard normal distribution: the scaled sum of eight bytes, which ends at 4.9.
+  float normal() {
+    constexpr std::uint64_t even_bytes = 0x00FF00FF00FF00FFU;
+    const std::uint64_t bytes = next();
+    const std::uint64_t sum = (((bytes & even_bytes) + (bytes >> 8U & even_bytes)) * 0x0001000100010001U) >> 48U;
+    return (static_cast<float>(sum) - 1020) / 209.02F;
+  }
 
   template <class T>
   void shuffle(std::vector<T>& values) {

@@ -43,19 +43,21 @@ void draw_hits(float particles, Random& random, std::vector<Hit>& hits) {
   }
 }
 
-/// A value for each strip or sample: the hits, on a common mode and noise, and in virgin raw on the pedestals.
+/// A value for each strip or sample: the hits, on a common mode and the noise of the conditions, and in virgin raw on
+/// the pedestals.
 std::vector<Hit> add_baseline(std::span<const Hit> hits, ChannelKind kind, std::uint32_t input, Random& random) {
+  const simulated::ChannelCalibration calibration = simulated::calibration(input);
   std::vector<Hit> values(kind == ChannelKind::scope ? scope_samples : strips_per_channel);
+  auto hit = hits.begin();
   std::uint32_t common_mode = 0;
   for (std::uint32_t strip = 0; strip < values.size(); ++strip) {
-    if (strip % strips_per_apv == 0) common_mode = random.between(10, 50);
-    const std::uint64_t bits = random.next();
-    const std::uint32_t noise = (bits & 7U) + (bits >> 3U & 7U) + (bits >> 6U & 3U);
-    const std::uint32_t pedestal = kind == ChannelKind::virgin_raw ? simulated::pedestal(input, strip) : 0;
-    values[strip] = {static_cast<std::uint16_t>(strip), static_cast<std::uint16_t>(pedestal + common_mode + noise)};
+    if (strip % strips_per_apv == 0) common_mode = random.between(20, 60);
+    std::uint32_t level = common_mode + (kind == ChannelKind::virgin_raw ? calibration.pedestals[strip] : 0);
+    if (hit != hits.end() && hit->strip == strip) level += (hit++)->adc;
+    const float value = static_cast<float>(level) + (calibration.noise[strip % strips_per_channel] * random.normal());
+    values[strip] = {static_cast<std::uint16_t>(strip),
+                     static_cast<std::uint16_t>(std::clamp<float>(value + 0.5F, 0, fed::adc_mask))};
   }
-  for (const Hit hit : hits)
-    values[hit.strip].adc = std::min<std::uint32_t>(values[hit.strip].adc + hit.adc, fed::adc_mask);
   return values;
 }
 

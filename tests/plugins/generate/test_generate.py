@@ -1,6 +1,7 @@
 import gzip
 
 import h5py
+import numpy as np
 import pytest
 
 
@@ -17,6 +18,18 @@ def test_default_events_resemble_a_recorded_collision(stripunpack, tmp_path):
     stripunpack("generate", "a.raw", "--events", 1)
     assert (tmp_path / "a.raw").stat().st_size == pytest.approx(402_000, rel=0.05)
     assert len(stripunpack("dump", "digis", "a.raw").stdout.splitlines()) == pytest.approx(151_000, rel=0.05)
+
+
+def test_raw_modes_have_the_noise_of_the_conditions(stripunpack, generated):
+    stripunpack("generate", "a.raw", "--events", 40, "--feds", 1, "--mode", "virgin_raw", "--occupancy", 0)
+    _, _, channel, _, adc = np.array(stripunpack("dump", "digis", "a.raw").stdout.split(), int).reshape(-1, 5).T
+    with h5py.File(generated / "conditions.h5") as file:
+        rows = np.flatnonzero(file["fed"][:] == 50)
+        noise = file["noise"][rows][np.argsort(file["channel"][rows])]
+    values = adc[channel < len(noise)].reshape(40, -1, 128)
+    measured = (values - values.mean(axis=2, keepdims=True)).std(axis=0, ddof=1).ravel()
+    slope, offset = np.polyfit(noise.ravel(), measured, 1)
+    assert (slope, offset) == pytest.approx((1, 0), abs=0.06)
 
 
 def test_frd_and_the_toy_layout_hold_the_same_events(stripunpack):
