@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "pipeline/product_counts.hpp"
 #include "pipeline/progress.hpp"
 #include "pipeline/yaml.hpp"
 #include "support/interruption.hpp"
@@ -36,6 +37,7 @@ std::vector<Member> make_members(const Config& config, Registry& registry) {
     if (!names.insert(section.name).second) section.reject("", "this name is taken; give the module another `name`");
     members.push_back(make_member<Module>(section, registry, "a module"));
   }
+  members.emplace_back(Section{.name = "counts"}, std::make_unique<ProductCounts>());
   return members;
 }
 
@@ -92,11 +94,13 @@ Summary Pipeline::run(Caller caller) {
   } catch (...) {
     summary.record_error(outcome.failed_events);
   }
-  for (const Member& member : sequence_.members) {
+  const ProductCounts& counts = *sequence_.members.back().as<ProductCounts>();
+  for (const Member& member : std::span(sequence_.members).first(sequence_.members.size() - 1)) {
     Report fresh{.name = member.section.name, .job_has_failed = !summary.error.empty(), .input_is_partial = is_partial};
     Report& report = summary.reports.emplace_back(std::move(fresh));
     try {
       member.component->finish(report);
+      counts.add_to(report);
     } catch (...) {
       summary.record_error();
     }

@@ -152,6 +152,11 @@ def _merge_summaries(ranges: list[Range]) -> Summary:
     for summary in summaries:
         for module, counted in summary["counts"].items():
             counts[module].update(counted)
+    # Ranges that version 0.1 has finished lack these counts, so their sums would be too small.
+    for module, counted in counts.items():
+        for name in "digis", "clusters":
+            if any(name not in summary["counts"].get(module, {}) for summary in summaries):
+                del counted[name]
     return {
         "format": "stripunpack job summary",
         "version": 1,

@@ -85,7 +85,22 @@ def test_a_persistent_fault_is_logged_once_and_counted_exactly(stripunpack, tmp_
     assert done.stdout.splitlines() == [f"{event} 1000 0 too_short" for event in range(10_000)]
     assert done.stderr.count("FED 77: too_short") == 1
     assert len(done.stderr.splitlines()) < 10
-    assert json.loads((tmp_path / "s.json").read_text())["counts"]["digis"] == {"FEDs too_short": 10_000}
+    assert json.loads((tmp_path / "s.json").read_text())["counts"]["digis"] == {"FEDs too_short": 10_000, "digis": 0}
+
+
+def test_the_summary_counts_digis_and_clusters_that_nothing_reads(stripunpack, tmp_path, generated, backend):
+    job = [*[generated / "events.raw"] * 5, "--conditions", generated / "conditions.h5"]
+    digis = stripunpack("dump", "module-digis", *job).stdout.count("\n")
+    clusters = stripunpack("dump", "clusters", *job, "--summary", "dumped.json", "--backend", backend).stdout.count(
+        "\n"
+    )
+    (tmp_path / "p.yaml").write_text(
+        "source: {type: replay}\nconditions: {}\nmodules: [{name: u, type: unpack}, {name: c, type: cluster}]"
+    )
+    stripunpack("run", "p.yaml", *job, "--summary", "s.json", "--backend", backend, "--events-per-launch", 2)
+    counts, dumped = (json.loads((tmp_path / name).read_text())["counts"] for name in ("s.json", "dumped.json"))
+    assert counts["u"]["digis"] == digis > 0
+    assert counts["c"]["clusters"] == dumped["clusters"]["clusters"] == clusters > 0
 
 
 def test_module_digis_are_the_digis_under_their_cabling(stripunpack, tmp_path, generated, backend):

@@ -75,7 +75,9 @@ def test_a_pipeline_of_version_1_runs_and_its_summary_keeps_its_keys(stripunpack
     stripunpack("run", FORMATS / "pipeline-1.yaml", "--summary", "summary.json", *as_then)
     now, stored = (json.loads(path.read_text()) for path in (tmp_path / "summary.json", FORMATS / "summary-1.json"))
     assert now.keys() >= stored.keys()
-    assert (now["version"], now["counts"]) == (1, stored["counts"])
+    assert now["version"] == 1
+    assert now["counts"].keys() == stored["counts"].keys()
+    assert all(now["counts"][module].items() >= counted.items() for module, counted in stored["counts"].items())
 
 
 def test_the_manual_lists_the_parameters_as_they_are_declared(stripunpack):

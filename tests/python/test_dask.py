@@ -293,6 +293,7 @@ def test_a_stored_job_is_resumed(run, tmp_path, version):
     summary = run(UNPACK, "events.bin", "out", events_per_range=1)
     assert (summary.keys(), summary["events"]) == (stored.keys(), stored["events"])
     assert (out / "000000-0000000000/summary.json").read_text() == first
+    assert not any("digis" in counted for counted in summary["counts"].values())  # the first range has no such count
 
 
 def as_version_1(folder, events):
