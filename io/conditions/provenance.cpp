@@ -24,4 +24,12 @@ void Provenance::limit_to(RunRange range, const std::string& source) {
   runs = {std::max(before.first, range.first), std::min(before.last, range.last)};
 }
 
+void Provenance::require_run(std::uint32_t run, const std::string& file) const {
+  if (run == 0 || !runs || runs->contains(run)) return;
+  throw ConfigError(
+      fmt::format("{} is for {}, but there are events of run {}. Import the conditions of that run, or "
+                  "give --other-runs (the key `other_runs`) to use these",
+                  file, runs->describe(), run));
+}
+
 }  // namespace stripunpack

@@ -28,6 +28,8 @@ struct Provenance {
 
   /// Narrows the runs to those of one more source. Throws a `ConfigError` that names it, if none would be left.
   void limit_to(RunRange range, const std::string& source);
+  /// Throws a `ConfigError` that names the `file`, if it is for other runs. Events without a run number have run 0.
+  void require_run(std::uint32_t run, const std::string& file) const;
 };
 
 /// Empty for a file that has no such record, and for all forms but HDF5.

@@ -93,16 +93,12 @@ class ConditionsFiles final : public ConditionsStore {
   struct Loaded {
     std::string file;
     std::shared_ptr<const Conditions> conditions;
-    std::optional<RunRange> runs;
+    Provenance provenance;
   };
 
-  /// Events without a run number have run 0.
   std::shared_ptr<const Conditions> checked_for(std::uint32_t run, const Loaded& loaded) const {
-    if (other_runs_ || run == 0 || !loaded.runs || loaded.runs->contains(run)) return loaded.conditions;
-    throw ConfigError(
-        fmt::format("{} is for {}, but there are events of run {}. Import the conditions of that run, or "
-                    "give --other-runs (the key `other_runs`) to use these",
-                    loaded.file, loaded.runs->describe(), run));
+    if (!other_runs_) loaded.provenance.require_run(run, loaded.file);
+    return loaded.conditions;
   }
 
   Loaded load(const std::string& file) const {
@@ -113,7 +109,7 @@ class ConditionsFiles final : public ConditionsStore {
       log::warn(
           fmt::format("{}: APVs that count as bad, because their gain is 0, negative or not finite: {}", file, count));
     }
-    return {file, conditions, read_provenance(file).runs};
+    return {file, conditions, read_provenance(file)};
   }
 
   std::string file_;

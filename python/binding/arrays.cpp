@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "api/context.hpp"
+#include "dataformats/measure_on_device.hpp"
 #include "python/binding/gil.hpp"
 #include "python/binding/numpy.hpp"
 
@@ -15,19 +16,19 @@
 namespace stripunpack::python {
 namespace {
 
-/// `size` unsigned integers. Those of all inputs are given by FED and FED channel.
+/// `size` numbers. Those of all inputs are given by FED and FED channel.
 struct Values {
   const void* data;
   std::size_t size;
   std::size_t value_bytes;
   bool is_by_input = false;
+  nb::dlpack::dtype_code code = nb::dlpack::dtype_code::UInt;
 
   template <class Array>
   nb::object wrap(void* copy, const nb::capsule& owner, int device_type = nb::device::cpu::value,
                   int device = 0) const {
     const std::array<std::size_t, 2> shape{is_by_input ? size / channels_per_fed : size, channels_per_fed};
-    const nb::dlpack::dtype type{static_cast<std::uint8_t>(nb::dlpack::dtype_code::UInt),
-                                 static_cast<std::uint8_t>(8 * value_bytes), 1};
+    const nb::dlpack::dtype type{static_cast<std::uint8_t>(code), static_cast<std::uint8_t>(8 * value_bytes), 1};
     return Array(copy, is_by_input ? 2 : 1, shape.data(), owner, nullptr, type, device_type, device)
         .cast(nb::rv_policy::reference);
   }
@@ -54,21 +55,31 @@ struct DeviceCopy {
   device_ptr<std::byte[]> bytes;
 };
 
-/// The copy is complete, so any stream may read it. `last` gets the last value of a column of offsets.
-nb::object copy_on_device(const Values& values, const api::Result::State& result, int device, std::uint32_t* last) {
+/// A new array, for which `fill(bytes)` queues the work. It is complete, so any stream may read it.
+template <class Fill>
+nb::object make_on_device(const Values& values, const api::Result::State& result, int device, Fill fill) {
   const DeviceScope scope(device);
-  const std::size_t bytes = values.size * values.value_bytes;
-  auto* copy = new DeviceCopy{device, result.owner, make_device_unique<std::byte[]>(bytes, result.stream)};
+  auto* copy = new DeviceCopy{device, result.owner,
+                              make_device_unique<std::byte[]>(values.size * values.value_bytes, result.stream)};
   const nb::capsule owner(copy, [](void* held) noexcept { delete static_cast<DeviceCopy*>(held); });
-  without_gil([&, stream = result.stream.handle()] {
-    check(cudaMemcpyAsync(copy->bytes.get(), values.data, bytes, cudaMemcpyDefault, stream), "copying a column");
-    if (last != nullptr)
-      check(cudaMemcpyAsync(last, &copy->bytes[bytes - sizeof *last], sizeof *last, cudaMemcpyDefault, stream),
-            "reading a count");
+  without_gil([&] {
+    fill(copy->bytes.get());
     result.stream.synchronize();
   });
   // Not read-only, because consumers of the older DLPack refuse such arrays.
   return values.wrap<nb::ndarray<nb::array_api>>(copy->bytes.get(), owner, nb::device::cuda::value, device);
+}
+
+/// `last` gets the last value of a column of offsets.
+nb::object copy_on_device(const Values& values, const api::Result::State& result, int device, std::uint32_t* last) {
+  return make_on_device(values, result, device, [&](std::byte* copy) {
+    const std::size_t bytes = values.size * values.value_bytes;
+    CUstream_st* const stream = result.stream.handle();
+    check(cudaMemcpyAsync(copy, values.data, bytes, cudaMemcpyDefault, stream), "copying a column");
+    if (last != nullptr)
+      check(cudaMemcpyAsync(last, copy + bytes - sizeof *last, sizeof *last, cudaMemcpyDefault, stream),
+            "reading a count");
+  });
 }
 
 /// Every `step`th value of a column of offsets: those with which the events begin, and the last.
@@ -102,6 +113,31 @@ nb::object Arrays::device_offsets([[maybe_unused]] const std::string& product) c
   for (const api::ProductColumn& column : result_.columns(product, api::Memory::device)) {
     if (column.is_offsets && device_) return event_offsets(column.data, column.size - 1, result_.state(), *device_);
   }
+#endif
+  return nb::none();
+}
+
+nb::object Arrays::measured([[maybe_unused]] const std::string& column, [[maybe_unused]] std::uint32_t clusters,
+                            [[maybe_unused]] const Calibrations& noise) const {
+#if STRIPUNPACK_WITH_CUDA
+  const api::Result::State& result = result_.state();
+  const auto measure = [&]<class T>(T* MeasuredColumns::* member) {
+    const Values values{
+        .size = clusters, .value_bytes = sizeof(T), .code = nb::dlpack::dtype_code{nb::dtype<T>().code}};
+    return make_on_device(values, result, device_.value(), [&](std::byte* array) {
+      MeasuredColumns to{.capacity = clusters};
+      to.*member = reinterpret_cast<T*>(array);
+      const auto product =
+          std::ranges::find_if(result.products, [](const auto& one) { return one.first == "clusters"; });
+      const AnyView view = product->second->view(Place::device, result.stream);
+      measure_on_device(std::any_cast<ClustersView>(view.typed), to, noise.conditions.get(), result.stream);
+    });
+  };
+  if (column == "detid") return measure(&MeasuredColumns::detid);
+  if (column == "size") return measure(&MeasuredColumns::size);
+  if (column == "charge") return measure(&MeasuredColumns::charge);
+  if (column == "barycenter") return measure(&MeasuredColumns::barycenter);
+  if (column == "signal_to_noise") return measure(&MeasuredColumns::signal_to_noise);
 #endif
   return nb::none();
 }

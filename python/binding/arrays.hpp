@@ -6,6 +6,7 @@
 #include <string>
 
 #include "api/result.hpp"
+#include "python/binding/measures.hpp"
 
 namespace stripunpack::python {
 
@@ -25,6 +26,8 @@ class Arrays {
   nb::dict columns(const std::string& product) const;
   /// Where each event's digis or clusters begin in a product on the device, as an array on the host; else `None`.
   nb::object device_offsets(const std::string& product) const;
+  /// One of the `MeasuredColumns` of the product "clusters" on the device, which has that many.
+  nb::object measured(const std::string& column, std::uint32_t clusters, const Calibrations& noise) const;
 
  private:
   api::Result result_;

@@ -1,13 +1,15 @@
 #include "python/binding/conditions.hpp"
 
 #include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
 #include <algorithm>
 
 #include "api/conditions.hpp"
-#include "io/conditions/formats.hpp"
+#include "io/conditions/provenance.hpp"
 #include "python/binding/gil.hpp"
 #include "python/binding/numpy.hpp"
 
@@ -49,14 +51,34 @@ nb::dict to_arrays(const api::Conditions& conditions) {
   return arrays;
 }
 
-void save(const api::Conditions& conditions, const std::filesystem::path& path, bool force,
-          const std::vector<std::filesystem::path>& inputs) {
+void save(const api::Conditions& conditions, const Provenance& provenance, const std::filesystem::path& path,
+          bool force, const std::vector<std::filesystem::path>& inputs) {
   require_other_file(path, std::vector<std::string>(inputs.begin(), inputs.end()), "an input");
   PendingFile output(path, OutputFormat::hdf5, force);
-  write_hdf5_conditions(State::of(conditions)->tables, output);
+  write_hdf5_conditions(State::of(conditions)->tables, provenance, output);
 }
 
 }  // namespace
+
+void bind_provenance(nb::module_& module) {
+  using Runs = std::optional<std::pair<std::uint32_t, std::uint32_t>>;
+  using Pickled = std::pair<nb::bytes, Runs>;
+  nb::class_<Provenance>(module, "Provenance")
+      .def(nb::init<>())
+      .def_static("read", [](const std::filesystem::path& path) { return read_provenance(path); })
+      .def("require_run", [](const Provenance& self, std::uint32_t run,
+                             const std::filesystem::path& file) { self.require_run(run, file); })
+      .def("__getstate__",
+           [](const Provenance& self) {
+             return Pickled{nb::bytes(self.sources.data(), self.sources.size()),
+                            self.runs ? Runs({self.runs->first, self.runs->last}) : Runs()};
+           })
+      .def("__setstate__", [](Provenance* self, const Pickled& pickled) {
+        const auto& [sources, runs] = pickled;
+        new (self) Provenance{.sources = {sources.c_str(), sources.size()}};
+        if (runs) self->runs = {runs->first, runs->second};
+      });
+}
 
 void bind_tables(nb::class_<api::Conditions>& conditions) {
   conditions.def_static("from_arrays", from_arrays)

@@ -164,6 +164,7 @@ void bind_results(nb::module_& module) {
       .def("products", [](const Arrays& self) { return self.result().products(); })
       .def("columns", &Arrays::columns)
       .def("device_offsets", &Arrays::device_offsets)
+      .def("measured", &Arrays::measured)
       .def("lost_modules", [](const Arrays& self) {
         std::map<std::uint32_t, std::string_view> lost;
         for (const auto& [detid, reason] : self.result().lost_modules()) lost[detid] = api::reason_name(reason);
@@ -215,6 +216,7 @@ NB_MODULE(_core, module) {
     WithoutGil::wait_for_all();
   });
   nb::register_exception_translator(translate);
+  bind_provenance(module);
   bind_events(module);
   bind_measures(module);
   bind_results(module);

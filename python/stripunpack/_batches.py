@@ -24,6 +24,7 @@ def batches(
     unpack: Mapping[str, Value] | None = None,
     on_gpu: bool = False,
     partial_cabling: bool = False,
+    other_runs: bool = False,
     options: Mapping[str, Any] | None = None,
     **parameters: Parameter,
 ) -> Generator[Batch, None, None]:
@@ -43,7 +44,7 @@ def batches(
         pipeline |= {"options": options, "conditions": {"partial_cabling": partial_cabling}}
         loaded = conditions._loaded
     elif conditions is not None:
-        pipeline["conditions"] = {"file": conditions, "partial_cabling": partial_cabling}
+        pipeline["conditions"] = {"file": conditions, "partial_cabling": partial_cabling, "other_runs": other_runs}
     elif unpack is not None:
         raise ConfigError("`unpack` selects the offline chain, which needs conditions")
     config = load(pipeline, paths, origin="the call")
@@ -52,4 +53,9 @@ def batches(
     for ids, products, noise in deliveries(_core.Running(config, None, True, on_gpu, loaded)):
         columns = zip(_EVENT_COLUMNS.items(), zip(*ids, strict=True), strict=True)
         events = {name: read_only(np.array(values, dtype)) for (name, dtype), values in columns}
-        yield Batch({"events": events} | products, noise) if isinstance(products, dict) else GpuBatch(events, products)
+        if isinstance(conditions, Conditions) and not other_runs:
+            conditions._require_run(int(events["run"][0]))  # a batch is of one run
+        if isinstance(products, dict):
+            yield Batch({"events": events} | products, noise)
+        else:
+            yield GpuBatch(events, products, noise)

@@ -30,6 +30,7 @@ class Conditions:
     def __init__(self, path: StrPath, *, backend: str = "auto", device: int = 0) -> None:
         self._choose(backend, device, [Path(path).absolute()])
         self._loaded = _core.Conditions(self._context, path)
+        self._provenance = _core.Provenance.read(path)
 
     def _choose(self, backend: str, device: int, files: list[Path]) -> None:
         self._asked = backend
@@ -56,8 +57,9 @@ class Conditions:
         """From what `tables` gives, with a row for each cabled channel. They are checked as those of a file are."""
         given = zip([*_CABLING, *_WIDTHS], [fed, channel, detid, pair, noise, gain, bad, pedestal], strict=True)
         tables = {name: np.asarray(values) for name, values in given if values is not None}
+        tables["bad_modules"] = np.asarray(bad_modules)
         made = cls.__new__(cls)
-        made.__setstate__((backend, device, [], False, tables | {"bad_modules": np.asarray(bad_modules)}))
+        made.__setstate__((backend, device, [], _core.Provenance(), False, tables))
         return made
 
     @property
@@ -75,12 +77,17 @@ class Conditions:
         region = self.__new__(type(self))
         region._choose(self._asked, self._device, self._files)
         region._context = self._context
+        region._provenance = self._provenance
         region._loaded = self._loaded.only(list(feds), list(detids))
         return region
 
     def save(self, path: StrPath, *, force: bool = False) -> None:
         """Writes an HDF5 conditions file. `force` replaces one that exists, but not the one that these come from."""
-        self._loaded.save(path, force, self._files)
+        self._loaded.save(self._provenance, path, force, self._files)
+
+    def _require_run(self, run: int) -> None:
+        if self._files:
+            self._provenance.require_run(run, self._files[0])
 
     def _copy_tables(self) -> dict[str, NDArray[Any]]:
         return {
@@ -91,10 +98,10 @@ class Conditions:
 
     def __getstate__(self) -> tuple[Any, ...]:
         """A pickle has the tables and not just a path, and `auto` chooses again where it is loaded."""
-        return self._asked, self._device, self._files, self._loaded.is_region(), self._copy_tables()
+        return self._asked, self._device, self._files, self._provenance, self._loaded.is_region(), self._copy_tables()
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        backend, device, files, is_region, tables = state
+        backend, device, files, self._provenance, is_region, tables = state
         self._choose(backend, device, files)
         try:
             self._loaded = _core.Conditions.from_arrays(self._context, is_region, *_flatten(tables))

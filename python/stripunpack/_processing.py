@@ -72,6 +72,7 @@ def _process(
     conditions: Conditions | None,
     device: int | None,
     partial_cabling: bool,
+    other_runs: bool,
     *steps: Mapping[str, Value] | None,
 ) -> Result | Iterator[Result]:
     """`steps` are unpack, cluster and suppress. The results stay on `device`, if one is given."""
@@ -83,6 +84,8 @@ def _process(
     noise = loaded.calibrations() if loaded else None
 
     def process(event: Event) -> Result:
+        if conditions and not other_runs:
+            conditions._require_run(event.id.run)
         return Result(event.id, processor.process(event.feds, loaded, device), noise)
 
     if not isinstance(source, Event | Mapping):
@@ -105,6 +108,7 @@ def unpack(
     backend: str | None = None,
     on_gpu: bool = False,
     partial_cabling: bool = False,
+    other_runs: bool = False,
     **parameters: Parameter,
 ) -> Result: ...
 @overload
@@ -116,6 +120,7 @@ def unpack(
     backend: str | None = None,
     on_gpu: bool = False,
     partial_cabling: bool = False,
+    other_runs: bool = False,
     **parameters: Parameter,
 ) -> Iterator[Result]: ...
 def unpack(
@@ -126,6 +131,7 @@ def unpack(
     backend: str | None = None,
     on_gpu: bool = False,
     partial_cabling: bool = False,
+    other_runs: bool = False,
     **parameters: Parameter,
 ) -> Result | Iterator[Result]:
     """Digis and status: of an event, of a dict from FED id to bytes, or of each event of files or an iterator.
@@ -137,9 +143,8 @@ def unpack(
     if conditions and backend not in (None, conditions.backend):
         raise ConfigError(f"the conditions were loaded for {conditions.backend}, not for {backend}")
     context, device = (conditions._context, conditions._device) if conditions else (context_of(backend or "auto", 0), 0)
-    return _process(
-        source, reading, context, conditions, device if on_gpu else None, partial_cabling, own, None, suppress
-    )
+    place = device if on_gpu else None
+    return _process(source, reading, context, conditions, place, partial_cabling, other_runs, own, None, suppress)
 
 
 @overload
@@ -150,6 +155,7 @@ def cluster(
     unpack: Mapping[str, Value] | None = None,
     on_gpu: bool = False,
     partial_cabling: bool = False,
+    other_runs: bool = False,
     **parameters: Parameter,
 ) -> Result: ...
 @overload
@@ -160,6 +166,7 @@ def cluster(
     unpack: Mapping[str, Value] | None = None,
     on_gpu: bool = False,
     partial_cabling: bool = False,
+    other_runs: bool = False,
     **parameters: Parameter,
 ) -> Iterator[Result]: ...
 def cluster(
@@ -169,6 +176,7 @@ def cluster(
     unpack: Mapping[str, Value] | None = None,
     on_gpu: bool = False,
     partial_cabling: bool = False,
+    other_runs: bool = False,
     **parameters: Parameter,
 ) -> Result | Iterator[Result]:
     """Clusters and status: of an event, of a dict from FED id to bytes, or of each event of files or an iterator.
@@ -180,4 +188,5 @@ def cluster(
         raise TypeError(f"expected stripunpack.Conditions(path), not {type(conditions).__name__}")
     device = conditions._device if on_gpu else None
     reading, own = split_reading(parameters)
-    return _process(source, reading, conditions._context, conditions, device, partial_cabling, unpack, own, None)
+    context = conditions._context
+    return _process(source, reading, context, conditions, device, partial_cabling, other_runs, unpack, own, None)

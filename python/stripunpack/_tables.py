@@ -11,10 +11,7 @@ from ._columns import data_frame, lists, not_on_gpu, offsets_of, records, requir
 
 Columns = dict[str, Any]
 
-_NOT_ON_GPU = {
-    *("amplitudes", "bad_modules"),
-    *("detid", "fed", "channel", "size", "charge", "barycenter", "signal_to_noise", "dropped", "reason"),
-}
+_NOT_ON_GPU = {"amplitudes", "bad_modules", "detid", "fed", "channel", "dropped", "reason"}
 """The tables and columns that are laid out on the host."""
 
 
@@ -102,6 +99,21 @@ class _ClusterTable(Table):
         return Table, ({name: self[name] for name in self._entries}, self._events)
 
 
+class _GpuClusterTable(Table):
+    """The GPU computes each of the columns that the product lacks when it is first read."""
+
+    def __init__(self, columns: Columns, events: Columns, arrays: _core.Arrays, noise: _core.Calibrations) -> None:
+        measured = dict.fromkeys(("detid", "size", "charge", "barycenter", "signal_to_noise"))
+        super().__init__(columns | measured, events, on_gpu=True)
+        self._arrays = arrays
+        self._noise = noise
+
+    def _find(self, name: str) -> Any:
+        if name in self._entries and self._entries[name] is None:
+            self._entries[name] = self._arrays.measured(name, int(self.offsets[-1]), self._noise)
+        return super()._find(name)
+
+
 class Batch(_Named):
     """Some events, with a `Table` for each of a result file's: `events`, `clusters`, `status` and so on."""
 
@@ -123,12 +135,13 @@ class Batch(_Named):
 class GpuBatch(Batch):
     """Its tables are the products as the GPU has made them. Each is copied when it is first read."""
 
-    def __init__(self, events: Columns, arrays: _core.Arrays) -> None:
+    def __init__(self, events: Columns, arrays: _core.Arrays, noise: _core.Calibrations | None) -> None:
         super().__init__({"events": events})
         self._entries |= dict.fromkeys(arrays.products())
         self._on_gpu = True
         self._events = events
         self._arrays = arrays
+        self._noise = noise
 
     def _find(self, name: str) -> Any:
         if name in self._entries and self._entries[name] is None:
@@ -139,7 +152,10 @@ class GpuBatch(Batch):
                 columns["module_detid"] = self._arrays.layout()[2]
             if "channel_offsets" in columns:
                 columns["channel_input"], columns["channel_detid"], _ = self._arrays.layout()
-            self._entries[name] = Table(columns, self._events, on_gpu=True)
+            if name == "clusters" and self._noise:
+                self._entries[name] = _GpuClusterTable(columns, self._events, self._arrays, self._noise)
+            else:
+                self._entries[name] = Table(columns, self._events, on_gpu=True)
         return super()._find(name)
 
     def __reduce__(self) -> tuple[Any, ...]:

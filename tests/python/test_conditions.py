@@ -1,11 +1,13 @@
 """Conditions as arrays, files and pickles."""
 
+import itertools
 import pickle
 
 import h5py
 import numpy as np
 import pytest
 from helpers.arrays import cluster_lines
+from helpers.paths import FORMATS
 
 
 @pytest.fixture(scope="module")
@@ -85,3 +87,20 @@ def test_saving_follows_the_rules_for_outputs(su, conditions, tmp_path):
     with pytest.raises(su.FileError):
         conditions.save(tmp_path / "missing/saved.h5")
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_events_of_other_runs_are_refused_after_any_copy(su, stripunpack, tmp_path):
+    for run in 19, 20:
+        stripunpack("generate", f"{run}.raw", "--feds", 1, "--events", 1, "--run", run)
+    loaded = su.Conditions(FORMATS / "conditions-2.h5")
+    loaded.save(tmp_path / "saved.h5")
+    shown = [stripunpack("conditions", "show", file).stdout for file in ("saved.h5", FORMATS / "conditions-2.h5")]
+    assert shown[0] == shown[1]
+
+    copies = loaded, loaded.only(feds=[50]), pickle.loads(pickle.dumps(loaded)), su.Conditions(tmp_path / "saved.h5")
+    jobs = [*itertools.product((su.cluster, su.unpack, su.batches), copies), (su.batches, tmp_path / "saved.h5")]
+    for job, conditions in jobs:
+        assert len(list(job(tmp_path / "19.raw", conditions))) == 1
+        assert len(list(job(tmp_path / "20.raw", conditions, other_runs=True))) == 1
+        with pytest.raises(su.ConfigError, match="is for runs 5 to 19, but there are events of run 20"):
+            list(job(tmp_path / "20.raw", conditions))

@@ -68,7 +68,9 @@ def test_batches_are_handed_over(su, generated, to_numpy):
     assert digis.offsets.tolist() == host.digis.offsets.tolist()
     detids = np.tile(clusters.module_detid, 3).repeat(np.diff(to_numpy(clusters.module_offsets)))
     assert np.array_equal(detids, host.clusters.detid)
-    assert np.array_equal(to_numpy(clusters.first_strip), host.clusters.first_strip)
+    for name in host.clusters.columns:
+        column = to_numpy(clusters[name])
+        assert (column.dtype, column.tobytes()) == (host.clusters[name].dtype, host.clusters[name].tobytes())
     assert np.array_equal(np.diff(to_numpy(clusters.amplitude_offsets)), host.clusters.size)
     assert np.array_equal(to_numpy(clusters.amplitudes), host.amplitudes.adc)
     assert np.array_equal(to_numpy(digis.adc), host.digis.adc)
@@ -77,9 +79,10 @@ def test_batches_are_handed_over(su, generated, to_numpy):
 
 def test_what_needs_the_host_is_refused(su, generated):
     job = generated / "events.raw", su.Conditions(generated / "conditions.h5", backend="cuda")
-    for holder in next(su.cluster(*job, on_gpu=True)), next(su.batches(*job, on_gpu=True)):
-        for name in "size", "charge", "barycenter", "signal_to_noise":
-            with pytest.raises(su.ConfigError, match="leave out on_gpu"):
-                getattr(holder.clusters, name)
+    result, batch = next(su.cluster(*job, on_gpu=True)), next(su.batches(*job, on_gpu=True))
+    for name in "size", "charge", "barycenter", "signal_to_noise":
+        with pytest.raises(su.ConfigError, match="leave out on_gpu"):
+            getattr(result.clusters, name)
+    for holder in result, batch:
         with pytest.raises(su.ConfigError, match="leave out on_gpu"):
             pickle.dumps(holder)
