@@ -7,6 +7,7 @@
 
 #include "app/cluster_file.hpp"
 #include "app/commands.hpp"
+#include "dataformats/event_name.hpp"
 #include "plugins/monitor/layers.hpp"
 #include "support/output_file.hpp"
 
@@ -85,9 +86,8 @@ class Tally {
   void add_pair(const EventId& id, const ClusterPair& pair, std::string_view kind, std::uint64_t Counts::* what) {
     count(pair.detid(), what);
     if (examples_.size() == most_shown_) return;
-    const std::string number = id.event == 0 ? "" : fmt::format(" ({}:{}:{})", id.run, id.lumi, id.event);
-    examples_.push_back(fmt::format("{} in event {}{}, detid {}: A has {}, B has {}", kind, id.index, number,
-                                    pair.detid(), show_cluster(pair.before), show_cluster(pair.after)));
+    examples_.push_back(fmt::format("{} in event {}, detid {}: A has {}, B has {}", kind, name_of(id), pair.detid(),
+                                    show_cluster(pair.before), show_cluster(pair.after)));
   }
 
   /// Those with clusters.

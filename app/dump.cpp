@@ -5,6 +5,7 @@
 #include "app/chain_flags.hpp"
 #include "app/commands.hpp"
 #include "app/job_flags.hpp"
+#include "dataformats/channel_filter.hpp"
 #include "support/text.hpp"
 
 namespace stripunpack {
@@ -29,6 +30,9 @@ ExitStatus dump_command(CommandLine& line, Registry& registry) {
   JobFlags job;
   line.argument("KIND", kind, fmt::format("one of {}", fmt::join(kinds, ", ")));
   line.arguments("FILE", files, true, "files of raw events");
+  line.repeated("detid", printing, ChannelFilter::detid_help);
+  line.repeated("fed", printing, ChannelFilter::fed_help);
+  line.repeated("channel", printing, ChannelFilter::channel_help);
   line.collect(parameters_of(registry, "dump"), printing, "Options", {"input", "what"});
   chain.declare(line, registry);
   job.declare(line);

@@ -39,7 +39,7 @@ std::string list_events(const std::string& path, EventInput& input, const Wanted
       if (data.is_lost) continue;
       const auto fed = wanted.fed ? std::ranges::find(data.feds, *wanted.fed, &FedData::id) : data.feds.end();
       if (wanted.fed && fed == data.feds.end() && wanted.most == 1U)
-        throw ConfigError(fmt::format("{}: event {} has no FED {}", path, id.index, *wanted.fed));
+        throw ConfigError(fmt::format("{}: event {} has no FED {}", path, name_of(id), *wanted.fed));
       list().add(id, data.feds, fed == data.feds.end() ? nullptr : &*fed);
     }
   } catch (const FileError& failure) {

@@ -31,7 +31,7 @@ class TextListing final : public Listing {
     count_readouts(feds, readouts_);
     last_ = id;
     if (++events_ <= most_listed || decoded != nullptr)
-      listed_ += fmt::format("event {}: {}, {}\n", id.index, name_of(id), event.text());
+      listed_ += fmt::format("event {}: {}{}\n", id.index, has_numbers(id) ? name_of(id) + ", " : "", event.text());
     if (events_ == 1) first_ = id;
     if (decoded != nullptr) {
       listed_ += fmt::format("  FED {}\n", decoded->id);

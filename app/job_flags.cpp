@@ -25,7 +25,7 @@ std::vector<Parameter> option_parameters() {
 void declare_input(CommandLine& line, Section& source) {
   InputOptions defaults;
   line.collect(Parameters(&defaults).all(), source, "Input", {"files", "select"});
-  line.repeated("select", source, "only these events: RUN:LUMI:EVENT,... where * stands for any");
+  line.repeated("select", source, EventSelection::help);
 }
 
 void JobFlags::declare(CommandLine& line, bool reads_files) {

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "dataformats/event_name.hpp"
+
 namespace stripunpack {
 namespace {
 
@@ -31,8 +33,7 @@ void Summary::record_error(const std::vector<EventId>& failed) {
   } catch (...) {
     error = "a module has thrown something that is no std::exception";
   }
-  if (failed.size() == 1) error = fmt::format("event {}: {}", failed[0].index, error);
-  if (failed.size() > 1) error = fmt::format("events {} to {}: {}", failed.front().index, failed.back().index, error);
+  if (!failed.empty()) error = fmt::format("event{} {}: {}", failed.size() == 1 ? "" : "s", name_of(failed), error);
 }
 
 std::string Summary::to_text() const {

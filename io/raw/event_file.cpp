@@ -22,8 +22,6 @@ Format recognise(ByteSource& source) {
 
 }  // namespace
 
-std::string name_of(const EventId& id) { return fmt::format("{}:{}:{}", id.run, id.lumi, id.event); }
-
 EventData StoredEvent::recover(std::span<std::uint8_t> room, EventId& true_id) const {
   true_id = id;
   try {

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "dataformats/event_id.hpp"
+#include "dataformats/event_name.hpp"
 #include "dataformats/tracker.hpp"
 #include "support/errors.hpp"
 
@@ -79,9 +79,6 @@ class EventFile {
   /// Describes the format in words, as far as it is known from the events found so far.
   virtual std::string describe() const = 0;
 };
-
-/// `RUN:LUMI:EVENT`
-std::string name_of(const EventId& id);
 
 inline bool is_url(const std::string& path) { return path.find("://") != std::string::npos; }
 

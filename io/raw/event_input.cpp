@@ -54,7 +54,7 @@ void InputOptions::declare(Parameters& parameters) {
   parameters.choice("format", reading.format, {"auto", "frd", "streamer", "toy", "root"},
                     "the format of the files; auto goes by their content");
   parameters.text("label", reading.label, "which of several FED collections to read: LABEL[:INSTANCE[:PROCESS]]");
-  parameters.list("select", select, "only these events, each as RUN:LUMI:EVENT, where * stands for any");
+  parameters.list("select", select, EventSelection::help);
   parameters.integer("max_event_mib", reading.max_event_mib, 1, 1000, "the size in MiB past which an event is refused");
 }
 

@@ -184,7 +184,7 @@ class StreamerFile final : public EventFile {
       offset_ += bytes;
       if (!is_event) {
         source_.take(offset, bytes);
-      } else if (EventMessage message = read_event_header(offset, bytes); name_of(message.id) != "0:0:0") {
+      } else if (EventMessage message = read_event_header(offset, bytes); has_numbers(message.id)) {
         return message;  // 0:0:0 is the metadata record, which is no event
       }
     }

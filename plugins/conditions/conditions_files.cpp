@@ -11,7 +11,7 @@
 #include "io/conditions/read_conditions.hpp"
 #include "support/input_file.hpp"
 #include "support/log.hpp"
-#include "support/text.hpp"
+#include "support/number_range.hpp"
 
 namespace stripunpack {
 namespace {
@@ -20,12 +20,10 @@ namespace {
 std::optional<RunRange> parse_runs(std::string text) {
   constexpr std::int64_t highest = std::numeric_limits<std::uint32_t>::max();
   std::erase(text, ' ');
-  const std::size_t dash = text.find('-');
-  const auto first = parse_integer(text.substr(0, dash));
-  auto last = first;
-  if (dash != std::string::npos) last = dash + 1 == text.size() ? highest : parse_integer(text.substr(dash + 1));
-  if (!first || !last || *first > *last || *last > highest) return std::nullopt;
-  return RunRange{static_cast<std::uint32_t>(*first), static_cast<std::uint32_t>(*last)};
+  auto runs = parse_range(text);
+  if (runs && text.ends_with('-')) runs->last = highest;
+  if (!runs || std::max(runs->first, runs->last) > highest) return std::nullopt;
+  return RunRange{static_cast<std::uint32_t>(runs->first), static_cast<std::uint32_t>(runs->last)};
 }
 
 /// One file, or a file for each range of runs. Those are loaded when their first event comes, and the ones that were

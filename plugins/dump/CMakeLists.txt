@@ -1,1 +1,1 @@
-stripunpack_plugin(dump SOURCES module.cpp readout_check.cpp USES unpack)
+stripunpack_plugin(dump SOURCES line_filter.cpp module.cpp readout_check.cpp USES unpack)

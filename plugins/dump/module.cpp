@@ -7,6 +7,7 @@
 #include "dataformats/digis.hpp"
 #include "dataformats/status.hpp"
 #include "engine/plugin.hpp"
+#include "plugins/dump/line_filter.hpp"
 #include "plugins/dump/readout_check.hpp"
 #include "support/log.hpp"
 #include "support/output_file.hpp"
@@ -17,10 +18,11 @@ namespace {
 // These give one event of a batch as lines of text, each of which begins with `number`.
 
 /// The columns of each row, with names in place of codes.
-std::string table_lines(const Table& table, std::uint32_t event, std::uint64_t number) {
+std::string table_lines(const Table& table, const std::vector<bool>& kept, std::uint32_t event, std::uint64_t number) {
   fmt::memory_buffer text;
   const fmt::appender out(text);
   for (std::uint64_t row = event == 0 ? 0 : table.ends[event - 1]; row < table.ends[event]; ++row) {
+    if (!kept[row]) continue;
     fmt::format_to(out, FMT_COMPILE("{}"), number);
     for (const TableColumn& column : table.columns) {
       std::visit(
@@ -36,12 +38,12 @@ std::string table_lines(const Table& table, std::uint32_t event, std::uint64_t n
 }
 
 /// `event fed channel strip adc`, in the order of the FEDs whatever the cabling.
-std::string digi_lines(const DigisView& digis, std::uint32_t event, std::uint64_t number) {
+std::string digi_lines(const DigisView& digis, const LineFilter& filter, std::uint32_t event, std::uint64_t number) {
   fmt::memory_buffer text;
   const fmt::appender out(text);
   for (std::uint32_t input = 0; input < input_count; ++input) {
     const std::uint32_t row = digis.cabling.row_of_input[input];
-    if (row == CablingView::no_row) continue;
+    if (row == CablingView::no_row || !filter.has_input(input)) continue;
     const Range range = digis.of_row(event, row);
     for (std::uint32_t i = range.begin; i < range.end; ++i) {
       fmt::format_to(out, FMT_COMPILE("{} {} {} {} {}\n"), number, fed_of_input(input), channel_of_input(input),
@@ -52,16 +54,17 @@ std::string digi_lines(const DigisView& digis, std::uint32_t event, std::uint64_
 }
 
 /// `event detid first_strip adc,adc,...`, and on request the charge and the barycenter's bits in hexadecimal.
-std::string cluster_lines(const ClustersView& clusters, std::uint32_t event, std::uint64_t number,
-                          bool with_barycenter) {
+std::string cluster_lines(const ClustersView& clusters, const LineFilter& filter, std::uint32_t event,
+                          std::uint64_t number, bool with_barycenter) {
   fmt::memory_buffer text;
   const fmt::appender out(text);
   for (std::uint32_t module = 0; module < clusters.shape.modules; ++module) {
     const Range range = clusters.of_module(event, module);
     for (std::uint32_t cluster = range.begin; cluster < range.end; ++cluster) {
-      fmt::format_to(out, FMT_COMPILE("{} {} {}"), number, clusters.cabling.module_detid(module),
-                     clusters.first_strip[cluster]);
+      const std::uint32_t detid = clusters.cabling.module_detid(module);
       const Range strips = clusters.amplitudes_of(cluster);
+      if (!filter.has_strips(detid, clusters.first_strip[cluster], strips.size())) continue;
+      fmt::format_to(out, FMT_COMPILE("{} {} {}"), number, detid, clusters.first_strip[cluster]);
       for (std::uint32_t i = strips.begin; i < strips.end; ++i)
         fmt::format_to(out, FMT_COMPILE("{}{}"), i == strips.begin ? ' ' : ',', clusters.amplitudes[i]);
       if (with_barycenter) {
@@ -93,12 +96,17 @@ class Dump final : public Module {
     });
     parameters.flag("barycenter", with_barycenter_,
                     "add each cluster's charge, and its barycenter as the bits of a float");
+    parameters.list("detid", lists_.detids, ChannelFilter::detid_help);
+    parameters.list("fed", lists_.feds, ChannelFilter::fed_help);
+    parameters.list("channel", lists_.channels, ChannelFilter::channel_help);
   }
 
   void start(Job& job) override {
     if (is_by_module() && !job.has_conditions()) {
-      job.reject("what", "modules need a cabling; give --conditions, or a `conditions` section");
+      job.reject(lists_.detids.empty() ? "what" : "detid",
+                 "modules need a cabling; give --conditions, or a `conditions` section");
     }
+    if (!lists_.is_empty()) wanted_.emplace(lists_);
     if (with_barycenter_ && what_ != "clusters") job.reject("barycenter", "only clusters have a barycenter");
     product_ = job.consumes("input", input_, choices_[chosen_].product->type, Place::host);
     const auto& products = job.state().products;
@@ -113,16 +121,21 @@ class Dump final : public Module {
     const AnyView view = batch.host_view(product_);
     if (is_by_module() && !view.cabling.in_module_order())
       throw ConfigError(input_ + " has `cabling: false`, and so knows no modules");
+    if (const auto& cabled = batch.conditions; wanted_ && (!filter_conditions_ || cabled != *filter_conditions_)) {
+      filter_ = {*wanted_, view.cabling};
+      filter_conditions_ = cabled;
+    }
     // Two products are not printed as they are stored, because their lines are those of CMSSW's results.
     const auto* digis = what_ == "digis" ? std::any_cast<DigisView>(&view.typed) : nullptr;
     const auto* clusters = what_ == "clusters" ? std::any_cast<ClustersView>(&view.typed) : nullptr;
     Table table;
     if (digis == nullptr && clusters == nullptr) choices_[chosen_].table->add_to(table, view);
+    const std::vector<bool> kept = table.ends.empty() ? std::vector<bool>() : filter_.rows_of(table);
     for (std::uint32_t event = 0; event < view.events; ++event) {
       const std::uint64_t number = batch.events[event].index;
-      if (digis != nullptr) show(digi_lines(*digis, event, number));
-      if (clusters != nullptr) show(cluster_lines(*clusters, event, number, with_barycenter_));
-      if (!table.ends.empty()) show(table_lines(table, event, number));
+      if (digis != nullptr) show(digi_lines(*digis, filter_, event, number));
+      if (clusters != nullptr) show(cluster_lines(*clusters, filter_, event, number, with_barycenter_));
+      if (!table.ends.empty()) show(table_lines(table, kept, event, number));
     }
     if (check_) check_->add(batch.get(raw_).host());
   }
@@ -137,7 +150,9 @@ class Dump final : public Module {
     const TableType* table;
   };
 
-  bool is_by_module() const { return what_ == "module_digis" || choices_[chosen_].table->needs_conditions; }
+  bool is_by_module() const {
+    return what_ == "module_digis" || choices_[chosen_].table->needs_conditions || !lists_.detids.empty();
+  }
 
   /// What is printed, if some readout modes do not give it.
   std::optional<ReadoutCheck::Data> limited_data(const Job& job) const {
@@ -157,6 +172,10 @@ class Dump final : public Module {
   std::string input_;
   std::string what_ = "digis";
   bool with_barycenter_ = false;
+  ChannelFilter::Lists lists_;
+  std::optional<ChannelFilter> wanted_;
+  LineFilter filter_;
+  std::optional<std::shared_ptr<const Conditions>> filter_conditions_;  ///< what `filter_` was made for
   std::vector<Choice> choices_;
   std::size_t chosen_ = 0;
   std::size_t product_ = 0;

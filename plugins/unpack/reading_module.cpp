@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "dataformats/event_name.hpp"
 #include "plugins/unpack/cabling_fit.hpp"
 #include "support/log.hpp"
 
@@ -32,9 +33,10 @@ std::function<void(Batch&)> ReadingModule::watch(const std::shared_ptr<FaultTall
     for (const auto [reason, event, input] : tally->take_new_examples()) {
       const std::uint64_t bit = std::uint64_t{1} << static_cast<unsigned>(reason);
       if (job_->is_embedded || (logged_.fetch_or(bit) & bit) != 0) continue;
-      log::warn(fmt::format(
-          "event {} FED {}{}: {}; from here on this is only counted", batch.events.at(event).index, fed_of_input(input),
-          concerns_whole_fed(reason) ? "" : fmt::format(" channel {}", channel_of_input(input)), name_of(reason)));
+      log::warn(fmt::format("event {} FED {}{}: {}; from here on this is only counted", name_of(batch.events.at(event)),
+                            fed_of_input(input),
+                            concerns_whole_fed(reason) ? "" : fmt::format(" channel {}", channel_of_input(input)),
+                            name_of(reason)));
     }
   };
 }

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "dataformats/compare.hpp"
+#include "dataformats/event_name.hpp"
 #include "engine/plugin.hpp"
 #include "support/output_file.hpp"
 
@@ -44,7 +45,7 @@ class Validate final : public Module {
         check.values += comparison.values;
         for (const std::string& difference : comparison.differences) {
           if (differences_++ < most_shown_)
-            print(fmt::format("event {} {} differ at {}\n", batch.events[event].index, check.what, difference));
+            print(fmt::format("event {} {} differ at {}\n", name_of(batch.events[event]), check.what, difference));
         }
       }
     }

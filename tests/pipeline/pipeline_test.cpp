@@ -93,7 +93,7 @@ TEST_P(Pipelines, EightStreamsEndOnNoEventsAndOnOne) {
 TEST_P(Pipelines, TheEarliestFailureIsReportedWithItsEventAfterThoseBefore) {
   script.in_acquire = fails_at<OutOfMemory>(20, "no room");
   const Summary summary = run(1000, "events_per_launch: 1");
-  EXPECT_EQ(summary.error, "event 20: no room");
+  EXPECT_EQ(summary.error, "event 1:1:21: no room");
   EXPECT_EQ(summary.status, ExitStatus::device);
   EXPECT_EQ(script.written, numbers(0, 20));
   EXPECT_TRUE(script.writer_was_told_of_failure);
@@ -102,14 +102,14 @@ TEST_P(Pipelines, TheEarliestFailureIsReportedWithItsEventAfterThoseBefore) {
 TEST_P(Pipelines, AWriterThatFailsMidwayEndsTheJob) {
   script.in_write = fails_at<FileError>(10, "the disk is full");
   const Summary summary = run(1000, "events_per_launch: 2");
-  EXPECT_EQ(summary.error, "events 10 to 11: the disk is full");
+  EXPECT_EQ(summary.error, "events 1:1:11-1:1:12: the disk is full");
   EXPECT_EQ(summary.status, ExitStatus::file);
   EXPECT_EQ(summary.events, 10);
 }
 
 TEST_P(Pipelines, APoolThatRunsOutGivesOneErrorWithTheEvent) {
   const Summary summary = run(100, "events_per_launch: 16, host_memory_mib: 2, device_memory_mib: 2");
-  EXPECT_THAT(summary.error, ::testing::ContainsRegex("^events 0 to 15: out of (host|device) memory"));
+  EXPECT_THAT(summary.error, ::testing::ContainsRegex("^events 1:1:1-1:1:16: out of (host|device) memory"));
 }
 
 TEST_P(Pipelines, AProductOfAPluginOutlivesItsPipeline) {

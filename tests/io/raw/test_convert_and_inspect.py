@@ -88,4 +88,4 @@ def test_inspect_decodes_one_buffer(stripunpack, generated):
     headers = json.loads(done.stdout)["events"][0]["headers"]
     assert (headers["source_id"], headers["words"], headers["verdict"]) == ("51", str(size // 8), "ok")
     assert f"words {size // 8}" in " ".join(stripunpack(*arguments, 51).stdout.split())
-    assert "event 1 has no FED 700" in stripunpack(*arguments, 700, status=2).stderr
+    assert "event 1:1:2 has no FED 700" in stripunpack(*arguments, 700, status=2).stderr

@@ -1,6 +1,7 @@
 """What all formats share: the toy layout, lists, pipes and the choice of events."""
 
 import random
+import re
 import subprocess
 
 import pytest
@@ -87,7 +88,7 @@ def test_events_are_selected_by_their_ids(stripunpack, tmp_path, expect):
     expect("input", EVENTS[3:5], "--select", "7:2:*,*:3:*", "--skip", 1, "--events", 2)
     stripunpack("convert", "input", "none.bin", "--select", "9:*:*")
     assert read_toy((tmp_path / "none.bin").read_bytes()) == []
-    for text in ["7:101", "7:1:-1", "7:1:1:1", "7::1"]:
+    for text in ["7:101", "7:1:-1", "7:1:1:1", "7::1", "7:1:9-8", "7:2:1-7:1:9", "*:1:1-7:1:9", "5-3"]:
         assert f"'{text}' is not RUN:LUMI:EVENT" in stripunpack("inspect", "input", "--select", text, status=2).stderr
 
 
@@ -101,3 +102,34 @@ def test_a_random_selection_gives_what_comparing_each_entry_gives(expect):
         if any(all(part in ("*", str(number)) for part, number in zip(entry, event, strict=False)) for entry in entries)
     ]
     expect(frd(events), wanted, "--select", ",".join(map(":".join, entries)))
+
+
+@pytest.mark.parametrize(
+    ("text", "holds"),
+    [
+        ("3,7-9,8,62-", lambda index, _: index in (3, 7, 8, 9, 62, 63)),
+        ("2:2-3:*", lambda _, id: id[0] == 2 and id[1] in (2, 3)),
+        ("2-:*:2-3", lambda _, id: id[0] >= 2 and id[2] in (2, 3)),
+        ("1-2:4:3", lambda _, id: id[0] <= 2 and id[1:] == (4, 3)),
+        ("2:3:2-2:3:3", lambda _, id: (2, 3, 2) <= id <= (2, 3, 3)),
+        ("2:1:3-2:4:1", lambda _, id: (2, 1, 3) <= id <= (2, 4, 1)),
+        ("1:2:4-4:3:2", lambda _, id: (1, 2, 4) <= id <= (4, 3, 2)),
+        ("1:3:*-3:*:*", lambda _, id: (1, 3) <= id[:2] and id[0] <= 3),
+        (f"1:1:{2 << 32 | 2}-{2 << 32 | 3}", lambda _, id: id in ((1, 1, 2), (1, 1, 3))),
+    ],
+)
+def test_ranges_are_selected(expect, text, holds):
+    ids = [(run, lumi, number) for run in range(1, 5) for lumi in range(1, 5) for number in range(1, 5)]
+    wanted = [(*id, {}) for index, id in enumerate(ids) if holds(index, id)]
+    assert "not in the input" not in expect(frd([(*id, {}) for id in ids]), wanted, "--select", text)
+
+
+@pytest.mark.parametrize("name", ["run.raw", "run.bin"])
+def test_the_name_in_a_message_selects_its_event(stripunpack, name):
+    stripunpack("generate", name, "--events", 30, "--feds", 1, "--damage", 0.2)
+    messages = re.findall(r"event (\S+) FED 50.*: (\w+); from here", stripunpack("dump", "status", name).stderr)
+    assert len(messages) > 1
+    for event, reason in messages:
+        done = stripunpack("dump", "status", name, "--select", event)
+        assert reason in done.stdout
+        assert "1 event in" in done.stderr

@@ -38,7 +38,7 @@ def test_a_planted_value_is_located(stripunpack, tmp_path, backend, module, prod
     done = stripunpack(
         "run", "p.yaml", status=1, env={**os.environ, "STRIPUNPACK_PLUGIN_PATH": BUILD / "lib/test-plugins"}
     )
-    assert re.fullmatch(f"event 1 {product} differ at {place}\n", done.stdout)
+    assert re.fullmatch(f"event 1:1:2 {product} differ at {place}\n", done.stdout)
 
 
 def test_the_command_compares_clusters_when_the_conditions_have_noise(stripunpack, tmp_path, generated, backend):
