@@ -44,15 +44,16 @@ void draw_hits(float particles, Random& random, std::vector<Hit>& hits) {
 }
 
 /// A value for each strip or sample: the hits, on a common mode and the noise of the conditions, and in virgin raw on
-/// the pedestals.
+/// the pedestals. A pedestal is a strip's mean, so there the common mode averages to 0.
 std::vector<Hit> add_baseline(std::span<const Hit> hits, ChannelKind kind, std::uint32_t input, Random& random) {
   const simulated::ChannelCalibration calibration = simulated::calibration(input);
   std::vector<Hit> values(kind == ChannelKind::scope ? scope_samples : strips_per_channel);
   auto hit = hits.begin();
-  std::uint32_t common_mode = 0;
+  int common_mode = 0;
   for (std::uint32_t strip = 0; strip < values.size(); ++strip) {
-    if (strip % strips_per_apv == 0) common_mode = random.between(20, 60);
-    std::uint32_t level = common_mode + (kind == ChannelKind::virgin_raw ? calibration.pedestals[strip] : 0);
+    if (strip % strips_per_apv == 0)
+      common_mode = static_cast<int>(random.below(21)) + (kind == ChannelKind::virgin_raw ? -10 : 30);
+    int level = common_mode + (kind == ChannelKind::virgin_raw ? calibration.pedestals[strip] : 0);
     if (hit != hits.end() && hit->strip == strip) level += (hit++)->adc;
     const float value = static_cast<float>(level) + (calibration.noise[strip % strips_per_channel] * random.normal());
     values[strip] = {static_cast<std::uint16_t>(strip),
