@@ -5,10 +5,9 @@
 #include <algorithm>
 #include <limits>
 
-#include "io/hdf5/hdf5_reader.hpp"
+#include "app/result_format.hpp"
 #include "io/raw/byte_source.hpp"
 #include "io/results/merge_results.hpp"
-#include "io/root/root_io.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
 #include "support/text_table.hpp"
@@ -75,26 +74,33 @@ class ResultClusters final : public ClusterFile {
 
   const std::vector<EventId>* ids() const override { return &ids_; }
 
+  void seek(std::size_t place) override { next_ = place; }
+
   std::optional<ClusterEvent> next() override {
-    if (done_ == ids_.size()) return std::nullopt;
-    if (in_block_ == block_.event_count()) {
+    if (next_ == ids_.size()) return std::nullopt;
+    if (next_ - first_of_block_ >= block_.event_count()) {
+      // Blocks grow while the events are taken in order, so a jump never reads much in vain.
+      const bool goes_on = next_ == first_of_block_ + block_.event_count();
+      reader_->seek(next_, goes_on ? (2 * block_.event_count()) + 1 : 1);
       require(read_block(*reader_, block_));
-      in_block_ = row_ = amplitude_ = 0;
+      first_of_block_ = next_;
     }
+    const std::size_t in_block = next_ - first_of_block_;
+    const auto begin_in = [&](const Table& table) { return in_block == 0 ? 0 : table.ends[in_block - 1]; };
     const Table& clusters = block_.tables[0];
     const auto& detids = column<std::uint32_t>(clusters, "detid");
     const auto& strips = column<std::uint16_t>(clusters, "first_strip", "firstStrip");
     const auto& sizes = column<std::uint16_t>(clusters, "size");
     const std::span adcs(column<std::uint8_t>(block_.tables[1], "adc"));
-    const std::uint64_t end = block_.tables[1].ends[in_block_];
-    ClusterEvent event{ids_[done_++], {}};
-    for (; row_ < clusters.ends[in_block_]; amplitude_ += sizes[row_++]) {
-      require(amplitude_ + sizes[row_] <= end);
-      const auto own = adcs.subspan(amplitude_, sizes[row_]);
-      event.clusters.push_back({detids[row_], strips[row_], {own.begin(), own.end()}});
+    std::uint64_t amplitude = begin_in(block_.tables[1]);
+    const std::uint64_t end = block_.tables[1].ends[in_block];
+    ClusterEvent event{ids_[next_++], {}};
+    for (std::uint64_t row = begin_in(clusters); row < clusters.ends[in_block]; amplitude += sizes[row++]) {
+      require(amplitude + sizes[row] <= end);
+      const auto own = adcs.subspan(amplitude, sizes[row]);
+      event.clusters.push_back({detids[row], strips[row], {own.begin(), own.end()}});
     }
-    require(amplitude_ == end);
-    ++in_block_;
+    require(amplitude == end);
     return event;
   }
 
@@ -143,22 +149,16 @@ class ResultClusters final : public ClusterFile {
   std::string path_;
   std::unique_ptr<ResultReader> reader_;
   std::vector<EventId> ids_;
-  std::size_t done_ = 0;  ///< events
+  std::size_t next_ = 0;  ///< a place among the ids, like the next
+  std::size_t first_of_block_ = 0;
   ResultBlock block_;
-  // The next event, cluster and amplitude of the block.
-  std::uint64_t in_block_ = 0;
-  std::uint64_t row_ = 0;
-  std::uint64_t amplitude_ = 0;
 };
 
 }  // namespace
 
 std::unique_ptr<ClusterFile> open_clusters(const std::string& path) {
-  if (!is_pipe(path)) {
-    const InputFile file(path);
-    if (file.starts_with("root")) return std::make_unique<ResultClusters>(path, root_io(path).open_results);
-    if (file.starts_with("\x89HDF")) return std::make_unique<ResultClusters>(path, open_hdf5_results);
-  }
+  if (const auto format = is_pipe(path) ? std::nullopt : result_format_of(path))
+    return std::make_unique<ResultClusters>(path, format->open);
   return std::make_unique<TextClusters>(path == "-" ? "/dev/stdin" : path);
 }
 

@@ -23,6 +23,8 @@ class ClusterFile {
   /// Those of all events. Text has none: it gives only an index, and leaves out the events without clusters.
   virtual const std::vector<EventId>* ids() const = 0;
   virtual std::optional<ClusterEvent> next() = 0;
+  /// Makes `next` go on at this place among the `ids`. Text has none.
+  virtual void seek(std::size_t /*place*/) {}
 };
 
 /// Opens a result file, or the text of `dump clusters`, which may be compressed with gzip or come from a pipe.

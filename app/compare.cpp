@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
+#include <numeric>
 #include <tuple>
 
 #include "app/cluster_file.hpp"
@@ -126,45 +126,44 @@ void match_by_index(ClusterFile& file_a, ClusterFile& file_b, Tally& tally) {
   }
 }
 
-/// For each event of `b`, the place of its partner in `a`. Events that share an id pair in their order.
+/// For each event of `a`, the place of its partner in `b`. Events that share an id pair in their order.
 std::vector<std::optional<std::size_t>> find_partners(const std::vector<EventId>& a, const std::vector<EventId>& b) {
   const auto key = [](const EventId& id) { return std::tuple(id.run, id.lumi, id.event); };
-  std::multimap<decltype(key({})), std::size_t> unpaired;
-  for (std::size_t i = 0; i < a.size(); ++i) unpaired.emplace(key(a[i]), i);
-  std::vector<std::optional<std::size_t>> partners(b.size());
-  for (std::size_t i = 0; i < b.size(); ++i) {
-    const auto found = unpaired.lower_bound(key(b[i]));
-    if (found != unpaired.end() && found->first == key(b[i])) partners[i] = unpaired.extract(found).mapped();
+  const auto sorted_places = [&](const std::vector<EventId>& ids) {
+    std::vector<std::size_t> places(ids.size());
+    std::iota(places.begin(), places.end(), 0);
+    std::ranges::stable_sort(places, {}, [&](std::size_t place) { return key(ids[place]); });
+    return places;
+  };
+  const std::vector<std::size_t> in_b = sorted_places(b);
+  auto next = in_b.begin();
+  std::vector<std::optional<std::size_t>> partners(a.size());
+  for (const std::size_t place : sorted_places(a)) {
+    while (next != in_b.end() && key(b[*next]) < key(a[place])) ++next;
+    if (next != in_b.end() && key(b[*next]) == key(a[place])) partners[place] = *next++;
   }
   return partners;
 }
 
-/// Only the events that B has earlier than A wait in memory.
+/// Reads A in its order, and fetches each partner from where B has it.
 void match_by_id(ClusterFile& file_a, ClusterFile& file_b, Tally& tally) {
-  const auto partners = find_partners(*file_a.ids(), *file_b.ids());
-  std::vector<bool> has_partner(file_a.ids()->size());
-  for (const auto& partner : partners) {
-    if (partner) has_partner[*partner] = true;
-  }
-  std::map<std::size_t, std::vector<LoneCluster>> waiting;
-  auto partner = partners.begin();
-  const auto read_b = [&] {
-    ClusterEvent b = *file_b.next();
-    if (const auto place = *partner++) {
-      waiting[*place] = std::move(b.clusters);
-    } else {
-      ++tally.only_in_b;
-      tally.add(b.id, {}, std::move(b.clusters));
-    }
+  std::vector<bool> is_paired(file_b.ids()->size());
+  const auto take_from_b = [&](std::size_t place) {
+    is_paired[place] = true;
+    file_b.seek(place);
+    return *file_b.next();
   };
-  for (std::size_t i = 0; i < has_partner.size(); ++i) {
+  for (const auto& partner : find_partners(*file_a.ids(), *file_b.ids())) {
     ClusterEvent a = *file_a.next();
-    if (!has_partner[i]) ++tally.only_in_a;
-    while (has_partner[i] && !waiting.contains(i)) read_b();
-    tally.add(a.id, std::move(a.clusters), std::move(waiting[i]));
-    waiting.erase(i);
+    if (!partner) ++tally.only_in_a;
+    tally.add(a.id, std::move(a.clusters), partner ? take_from_b(*partner).clusters : std::vector<LoneCluster>());
   }
-  while (partner != partners.end()) read_b();
+  for (std::size_t place = 0; place < is_paired.size(); ++place) {
+    if (is_paired[place]) continue;
+    ClusterEvent b = take_from_b(place);
+    ++tally.only_in_b;
+    tally.add(b.id, {}, std::move(b.clusters));
+  }
 }
 
 /// Results from .bin files have no event numbers either.

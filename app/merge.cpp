@@ -1,21 +1,16 @@
 #include <fmt/core.h>
 
 #include "app/commands.hpp"
-#include "io/hdf5/hdf5_file.hpp"
-#include "io/hdf5/hdf5_reader.hpp"
+#include "app/result_format.hpp"
 #include "io/results/merge_results.hpp"
-#include "io/root/root_io.hpp"
-#include "support/input_file.hpp"
 #include "support/interruption.hpp"
 #include "support/log.hpp"
 
 namespace stripunpack {
 namespace {
 
-OutputFormat format_of(const std::string& path) {
-  const InputFile file(path);
-  if (file.starts_with("root")) return OutputFormat::root;
-  if (file.starts_with("\x89HDF")) return OutputFormat::hdf5;
+ResultFormat format_of(const std::string& path) {
+  if (const auto format = result_format_of(path)) return *format;
   throw FileError(path + ": is no result file, as it is neither HDF5 nor ROOT; `convert` joins files of raw events");
 }
 
@@ -36,19 +31,16 @@ ExitStatus merge_command(CommandLine& line, Registry& /*registry*/) {
   const std::span inputs(files.begin(), files.end() - 1);
   const std::string& path = files.back();
   require_other_file(path, inputs, "an input");
-  const OutputFormat format = format_of(inputs.front());
+  const ResultFormat format = format_of(inputs.front());
   for (const std::string& input : inputs) {
-    if (format_of(input) != format)
+    if (format_of(input).output != format.output)
       throw ConfigError(
           fmt::format("one of {} and {} is HDF5 and the other ROOT; merge each kind by itself", inputs.front(), input));
   }
 
-  const bool is_root = format == OutputFormat::root;
-  const auto open = is_root ? root_io(path).open_results : open_hdf5_results;
-  const auto create = is_root ? root_io(path).create_results : create_hdf5_file;
   catch_signals();
-  PendingFile output(path, format, force);
-  const std::uint64_t events = merge_results(inputs, open, create(output, settings));
+  PendingFile output(path, format.output, force);
+  const std::uint64_t events = merge_results(inputs, format.open, format.create(output, settings));
   output.commit();
   log::info(fmt::format("{} has {} events", path, events));
   return ExitStatus::done;

@@ -48,7 +48,7 @@ class Hdf5Reader final : public ResultReader {
 
   void read(ResultBlock& block) override {
     const std::uint64_t events = dataset("events/index").rows;
-    std::uint64_t count = std::min(events - next_, block_events);
+    std::uint64_t count = std::min(events - next_, most_events_);
     std::vector<std::vector<std::uint64_t>> offsets;
     offsets.reserve(block.tables.size());
     for (const Table& table : block.tables) offsets.push_back(read_offsets(table.name + "/offsets", count, events));
@@ -162,7 +162,6 @@ class Hdf5Reader final : public ResultReader {
   std::string path_;
   Handle file_;
   std::map<std::string, Dataset> datasets_;  ///< they stay open, and so keep their last chunk
-  std::uint64_t next_ = 0;                   ///< event
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <utility>
 
@@ -7,7 +8,7 @@
 
 namespace stripunpack {
 
-/// Reads a result file from its first event to its last. Every failure is a `FileError`.
+/// Reads a result file in blocks of events. Every failure is a `FileError`.
 class ResultReader {
  public:
   /// A block ends once it has this many rows in all its tables, or this many events.
@@ -23,6 +24,16 @@ class ResultReader {
   virtual ResultBlock layout() = 0;
   /// Adds the next events to a block that has the layout, in any order, and no rows. Adds none at the end.
   virtual void read(ResultBlock& block) = 0;
+
+  /// Makes the next block begin at `event`, which the file has, and hold at most `most_events`.
+  void seek(std::uint64_t event, std::uint64_t most_events) {
+    next_ = event;
+    most_events_ = std::min(most_events, block_events);
+  }
+
+ protected:
+  std::uint64_t next_ = 0;  ///< event
+  std::uint64_t most_events_ = block_events;
 };
 
 /// A column without rows, for each type that one can have, in their order.

@@ -7,6 +7,7 @@ import shutil
 
 import h5py
 import pytest
+from helpers.containers import frd, read_toy
 from helpers.paths import ROOT
 
 TIB, TOB = 369121342, 436232326  # both in layer 1
@@ -85,6 +86,21 @@ def test_events_of_result_files_match_by_id(stripunpack, compare, write, dumped,
         file["events/run"][0] += 1
     found = compare("all.h5", "other.h5")
     assert (totals(found), found["events_only_in_a"], found["events_only_in_b"]) == ((in_first, in_first, 0), 1, 1)
+
+
+@pytest.mark.parametrize("kind", ["h5", "root"])
+def test_shuffled_events_find_their_partners(request, stripunpack, compare, write, tmp_path, kind):
+    if kind == "root":
+        request.getfixturevalue("root")
+    stripunpack("generate", "toy.bin", "--events", 40, "--feds", 1)
+    events = [(7, 1, 1 + number, feds) for number, feds in enumerate(read_toy((tmp_path / "toy.bin").read_bytes()))]
+    (tmp_path / "a.raw").write_bytes(frd(events[:-1], 3))
+    (tmp_path / "b.raw").write_bytes(frd(events[30:] + random.Random(1).sample(events[2:30], 28), 3))
+    found = compare(write(f"a.{kind}", events="a.raw"), write(f"b.{kind}", events="b.raw"))
+    assert (found["events"], found["events_only_in_a"], found["events_only_in_b"], found["changed"]) == (40, 2, 1, 0)
+    write("ab.h5", "--select", "7:1:3-39", events="a.raw")
+    assert compare("ab.h5", f"b.{kind}")["lost"] == 0
+    assert found["examples"][0].startswith("lost in event 7:1:1, detid")
 
 
 @pytest.mark.parametrize(

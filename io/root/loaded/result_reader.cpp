@@ -61,7 +61,8 @@ class RootReader final : public ResultReader {
 
   void read(ResultBlock& block) override {
     std::uint64_t rows = 0;
-    for (; next_ < tree_->GetEntries() && rows < block_rows && block.event_count() < block_events; ++next_) {
+    for (; std::cmp_less(next_, tree_->GetEntries()) && rows < block_rows && block.event_count() < most_events_;
+         ++next_) {
       read_columns(block.events, 1);
       for (Table& table : block.tables) {
         const auto count = static_cast<Int_t>(read_leaf('n' + table.name, 1).GetValue());
@@ -98,7 +99,6 @@ class RootReader final : public ResultReader {
   std::string path_;
   std::unique_ptr<TFile> file_;
   TTree* tree_;  ///< the file owns it
-  Long64_t next_ = 0;
 };
 
 }  // namespace
