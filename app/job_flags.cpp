@@ -53,6 +53,14 @@ std::string JobFlags::conditions_file() const {
   return file == nullptr ? "" : file->values.front();
 }
 
+JobFlags JobFlags::for_other_run() const {
+  JobFlags other = *this;
+  other.input_.erase("select");
+  for (const char* key : {"skip", "events", "summary"}) other.options_.erase(key);
+  if (!conditions_file().empty()) other.conditions_.set("other_runs", "true");
+  return other;
+}
+
 ExitStatus JobFlags::run(Config config, Registry& registry, const std::function<void()>& on_success) const {
   for (const Setting& setting : input_.settings) config.source.set(setting);
   for (const Setting& setting : options_.settings) config.options.set(setting);

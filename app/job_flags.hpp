@@ -29,6 +29,8 @@ class JobFlags {
   /// Whether any of the flags was given.
   bool has_settings() const { return print_config_ || !options_.settings.empty() || !conditions_.settings.empty(); }
   bool only_prints() const { return print_config_; }
+  /// The flags for all events of another run, beside those that the command is about.
+  JobFlags for_other_run() const;
   /// Lays the flags over `config`, and runs or prints it. The summary goes to standard error.
   /// `on_success` is the job's last step, so that its failure is in the summary too.
   ExitStatus run(Config config, Registry& registry, const std::function<void()>& on_success = {}) const;

@@ -1,14 +1,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <filesystem>
 
 #include "app/chain_flags.hpp"
 #include "app/commands.hpp"
 #include "app/job_flags.hpp"
 #include "io/conditions/read_conditions.hpp"
+#include "io/raw/event_input.hpp"
 #include "plugins/monitor/outputs.hpp"
 #include "plugins/monitor/result_file.hpp"
+#include "support/log.hpp"
 #include "support/text.hpp"
 
 namespace stripunpack {
@@ -29,22 +32,43 @@ std::string title_of(const std::vector<std::string>& files) {
   return files.size() == 2 ? name(files[0]) + " and " + name(files[1]) : name(files[0]);
 }
 
-void merge_saved(const std::vector<std::string>& files, const monitor::OutputConfig& output) {
-  for (const std::string& path : {output.file, output.report, output.csv}) require_other_file(path, files, "an input");
-  monitor::Outputs outputs(output);
-  monitor::MonitorResult result;
-  for (const std::string& path : files) {
-    try {
-      result += monitor::read_result(path);
-    } catch (const ConfigError& error) {
-      throw ConfigError(fmt::format("{}: {}", path, error.what()));
-    }
+/// Whether they are saved results, and not raw events. Throws a `ConfigError` for a mixture.
+bool are_saved(const std::vector<std::string>& files) {
+  const auto saved = std::ranges::find_if(files, monitor::looks_like_result);
+  if (saved == files.end()) return false;
+  if (const auto other = std::ranges::find_if_not(files, monitor::looks_like_result); other != files.end()) {
+    throw ConfigError(
+        fmt::format("{} is a saved result, and {} is not; save raw events first, with -o NAME.json", *saved, *other));
   }
-  outputs.write(result);
+  return true;
 }
 
+void require_other_outputs(const monitor::OutputConfig& output, const std::vector<std::string>& inputs) {
+  for (const std::string& path : {output.file, output.report, output.csv}) require_other_file(path, inputs, "an input");
+}
+
+/// A folder of our own, which is removed with all in it.
+class ScratchFolder {
+ public:
+  ScratchFolder() : path_((std::filesystem::temp_directory_path() / "stripunpack-XXXXXX").string()) {
+    if (::mkdtemp(path_.data()) == nullptr)
+      throw FileError(fmt::format("{}: cannot create: {}", path_, std::generic_category().message(errno)));
+  }
+  ~ScratchFolder() {
+    std::error_code ignored;
+    std::filesystem::remove_all(path_, ignored);
+  }
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+
+  const std::string& path() const { return path_; }
+
+ private:
+  std::string path_;
+};
+
 Config make_config(const std::vector<std::string>& files, const std::string& conditions, const ChainFlags& chain,
-                   const monitor::OutputConfig& output) {
+                   bool counts_strips, const monitor::OutputConfig& output) {
   Config config = Config().replay(files);
   const bool clusters = !conditions.empty() && !read_conditions(conditions).noise.empty();
   config.modules = build_chain(clusters ? chain.to_clusters() : chain.to_digis());
@@ -58,6 +82,8 @@ Config make_config(const std::vector<std::string>& files, const std::string& con
   if (!output.file.empty()) monitor.set("file", output.file);
   if (!output.report.empty()) monitor.set("report", output.report);
   if (!output.csv.empty()) monitor.set("csv", output.csv);
+  if (counts_strips) monitor.set("strips", "true");
+  if (!output.reference.empty()) monitor.set_list("reference", output.reference);
   monitor.set("title", output.title);
   if (output.force) monitor.set("force", "true");
   return config;
@@ -69,13 +95,17 @@ ExitStatus report_command(CommandLine& line, Registry& registry) {
   std::vector<std::string> files;
   std::vector<std::string> outputs;
   monitor::OutputConfig output;
+  bool counts_strips = false;
   ChainFlags chain(true);
   JobFlags job;
   line.arguments("FILE", files, true, "files of raw events, or results of monitors to merge");
   line.repeated(
       "-o,--output", outputs,
       "the page to write (default report.html), the result (.json) or the list of bad modules (.csv); may be repeated");
+  line.repeated("--reference", output.reference,
+                "a run to compare with, as raw events or a saved result; may be repeated for its parts");
   Parameters own;
+  own.flag("strips", counts_strips, "also count the digis of each strip, to find hot and dead ones");
   own.text("title", output.title, "the heading of the page; by default the names of the files");
   own.flag("force", output.force, "replace files that exist");
   line.assign(own);
@@ -86,15 +116,31 @@ ExitStatus report_command(CommandLine& line, Registry& registry) {
   if (outputs.empty()) outputs = {"report.html"};
   choose_outputs(outputs, output);
   if (output.title.empty()) output.title = title_of(files);
-  const auto saved = std::ranges::find_if(files, monitor::looks_like_result);
-  if (saved == files.end()) return job.run(make_config(files, job.conditions_file(), chain, output), registry);
-  if (const auto other = std::ranges::find_if_not(files, monitor::looks_like_result); other != files.end()) {
-    throw ConfigError(
-        fmt::format("{} is a saved result, and {} is not; save raw events first, with -o NAME.json", *saved, *other));
+  const bool merges = are_saved(files);
+  require_other_outputs(output, output.reference);
+
+  std::optional<ScratchFolder> scratch;
+  if (!output.reference.empty() && !are_saved(output.reference)) {
+    if (job.only_prints())
+      throw ConfigError("a pipeline takes its reference as a saved result; make one with -o NAME.json");
+    require_other_outputs(output, EventInput({.files = output.reference}).files_read());
+    if (!merges) require_other_outputs(output, EventInput({.files = files}).files_read());
+    const std::vector<std::string> raw = std::exchange(output.reference, {});
+    monitor::Outputs{output};  // a name that is taken shows before the long part
+    output.reference = {scratch.emplace().path() + "/reference.json"};
+    log::info("first the reference");
+    const Config config = make_config(raw, job.conditions_file(), chain, counts_strips, {.file = output.reference[0]});
+    if (const ExitStatus status = job.for_other_run().run(config, registry); status != ExitStatus::done) return status;
+    log::info("now " + output.title);
+  } else if (merges) {
+    if (job.has_settings() || counts_strips)
+      throw ConfigError("saved results are merged as they are, so no flag of a job applies");
+    chain.warn_of_unused({});
   }
-  if (job.has_settings()) throw ConfigError("saved results are merged as they are, so no flag of a job applies");
-  chain.warn_of_unused({});
-  merge_saved(files, output);
+  if (!merges) return job.run(make_config(files, job.conditions_file(), chain, counts_strips, output), registry);
+  require_other_outputs(output, files);
+  monitor::Outputs merged(output);
+  merged.write(monitor::read_results(files));
   return ExitStatus::done;
 }
 

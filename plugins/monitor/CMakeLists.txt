@@ -9,8 +9,8 @@ add_custom_command(OUTPUT page_template.cpp
 
 stripunpack_plugin(monitor
   SOURCES
-    module.cpp module_health.cpp module_list.cpp monitor.cpp outputs.cpp read_out.cpp result.cpp result_file.cpp
-    verdict.cpp cpu/count.cpp ${CMAKE_CURRENT_BINARY_DIR}/page_template.cpp
+    changes.cpp module.cpp module_health.cpp module_list.cpp monitor.cpp outputs.cpp read_out.cpp result.cpp
+    result_file.cpp strip_health.cpp verdict.cpp cpu/count.cpp ${CMAKE_CURRENT_BINARY_DIR}/page_template.cpp
   CUDA_SOURCES cuda/count.cu
   USES unpack
   LIBRARIES nlohmann_json::nlohmann_json yaml_cpp ZLIB::ZLIB)

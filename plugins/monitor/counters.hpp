@@ -26,11 +26,21 @@ struct FaultCounter {
   Count last;
 };
 
+/// The fields of the DAQ header on which all FEDs of an event agree.
+struct Stamp {
+  enum Index : std::uint8_t { trigger, crossing, size };
+  /// For a FED that is absent, dropped or not cabled.
+  static constexpr std::uint32_t none = 0xFFFFFFFF;
+
+  std::uint32_t of[size];
+};
+
 /// All counters for the events of one run under one cabling.
 struct CountersView {
   struct Shape {
     std::uint32_t rows;
     std::uint32_t modules;
+    bool has_strips;
   };
   static constexpr auto first_channel_reason = static_cast<std::uint32_t>(Reason::fe_absent);
   static constexpr std::uint32_t channel_reasons = reason_count - first_channel_reason;
@@ -40,9 +50,11 @@ struct CountersView {
   Column<Count> fed_sizes;
   Column<FaultCounter> fed_faults;      ///< for each FED, one for each reason
   Column<FaultCounter> channel_faults;  ///< for each row, one for each reason that a channel can have
+  Column<FaultCounter> mismatches;      ///< for each FED, one for each field of a `Stamp`
   Column<Count> channels;               ///< for each `PerChannel`, one for each row
   Column<Count> clusters;               ///< for each module
   Column<Count> histograms;             ///< for each layer, the bins of all axes
+  Column<std::uint32_t> strips;         ///< for each row, the digis of each strip; only on request
 
   template <class Visit>
   void for_each_column(Visit visit) {
@@ -50,9 +62,11 @@ struct CountersView {
     visit(fed_sizes, fed_size_axis().bins);
     visit(fed_faults, std::size_t{fed_count} * reason_count);
     visit(channel_faults, std::size_t{shape.rows} * channel_reasons);
+    visit(mismatches, std::size_t{fed_count} * Stamp::size);
     visit(channels, std::size_t{shape.rows} * PerChannel::size);
     visit(clusters, shape.modules);
     visit(histograms, std::size_t{layer_count} * bins_per_layer);
+    visit(strips, shape.has_strips ? std::size_t{shape.rows} * strips_per_channel : 0);
   }
 
   STRIPUNPACK_HD FaultCounter& fed_fault(std::uint32_t fed_index, Reason reason) {
@@ -60,6 +74,9 @@ struct CountersView {
   }
   STRIPUNPACK_HD FaultCounter& channel_fault(std::uint32_t row, Reason reason) {
     return channel_faults[(row * channel_reasons) + static_cast<std::uint32_t>(reason) - first_channel_reason];
+  }
+  STRIPUNPACK_HD FaultCounter& mismatch(std::uint32_t fed_index, std::uint32_t field) {
+    return mismatches[(fed_index * Stamp::size) + field];
   }
   STRIPUNPACK_HD Count& channel(std::uint32_t row, std::uint32_t quantity) {
     return channels[(quantity * shape.rows) + row];

@@ -51,4 +51,10 @@ inline std::string layer_name(std::uint32_t layer) {
   return layer < no_layer ? wheel("TEC", layer - first_tec_layer, tec_wheels) : "";
 }
 
+/// Such as "TIB layer 1" or "TEC- wheel 9 ring 4". Empty for a detid that names no place.
+inline std::string position_of(std::uint32_t detid) {
+  const std::string layer = layer_name(layer_of(detid));
+  return layer.empty() || ring_of(detid) == 0 ? layer : layer + " ring " + std::to_string(ring_of(detid));
+}
+
 }  // namespace stripunpack::monitor

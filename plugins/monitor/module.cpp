@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <deque>
 #include <limits>
 
@@ -26,6 +25,8 @@ class MonitorModule final : public Module {
     parameters.integer(
         "events_before", events_before_, 0, std::numeric_limits<std::int64_t>::max(),
         "for .bin files, which have no event numbers: how many events other jobs' files have before them");
+    parameters.flag("strips", counts_strips_, "also count the digis of each strip, to find hot and dead ones");
+    parameters.list("reference", output_.reference, "saved results of a run to compare with, which are merged");
     parameters.text("file", output_.file, "a file for the result, as JSON");
     parameters.text("report", output_.report, "a file for the report, as HTML");
     parameters.text("csv", output_.csv, "a file for the list of failing, dead and hot modules, as CSV");
@@ -49,6 +50,7 @@ class MonitorModule final : public Module {
     if (clusters_) job.require_noise();
     if (!output_.csv.empty() && !job.has_conditions())
       job.reject("csv", "a list of modules needs a cabling; give --conditions, or a `conditions` section");
+    for (const std::string& path : output_.reference) job.reads_file(path);
     job.writes_file(output_.csv);
     job.writes_file(output_.file);
     job.writes_file(output_.report);
@@ -56,15 +58,13 @@ class MonitorModule final : public Module {
   }
 
   ModuleInstance make_instance(const Stream& stream) override {
-    Monitor& monitor = monitors_.emplace_back(backend_, stream);
+    Monitor& monitor = monitors_.emplace_back(backend_, counts_strips_, stream);
     const auto acquire = [this, &monitor](Batch& batch) {
-      std::vector<Count> numbers(batch.events.size());
-      std::ranges::transform(batch.events, numbers.begin(), [&](const EventId& id) {
-        return id.run == 0 && id.event == 0 ? events_before_ + id.index : id.event;
-      });
+      std::vector<EventId> events = batch.events;
+      for (EventId& id : events) id.index += events_before_;
       monitor.add({batch.get(raw_), batch.get(status_), batch.get(locs_), find(batch, medians_), find(batch, clusters_),
                    batch.conditions.get()},
-                  batch.events.front().run, numbers);
+                  events);
     };
     return {acquire, [&monitor](Batch& /*batch*/) { monitor.settle(); }};
   }
@@ -77,7 +77,7 @@ class MonitorModule final : public Module {
     report.add("digis", sums.of[PerEvent::digis]);
     report.add("APV shots", sums.of[PerEvent::shots]);
     if (clusters_) report.add("clusters", sums.of[PerEvent::clusters]);
-    if (report.keeps_output(result.events.count)) outputs_->write(result);
+    if (report.keeps_output(result.events.count)) outputs_->write(std::move(result));
   }
 
  private:
@@ -86,6 +86,7 @@ class MonitorModule final : public Module {
   std::string source_ = "source";
   std::optional<Backend> asked_backend_;
   std::uint64_t events_before_ = 0;
+  bool counts_strips_ = false;
   OutputConfig output_;
 
   Backend backend_{};

@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "dataformats/tracker.hpp"
+#include "plugins/monitor/drops.hpp"
 #include "plugins/monitor/layers.hpp"
 
 namespace stripunpack::monitor {
@@ -29,17 +30,12 @@ std::string as_text(const std::string& text) {
   return cell + '"';
 }
 
-std::string position_of(std::uint32_t detid) {
-  const std::string layer = layer_name(layer_of(detid));
-  return layer.empty() || ring_of(detid) == 0 ? layer : fmt::format("{} ring {}", layer, ring_of(detid));
-}
-
 /// By FED and channel, the reasons of those that fail, or whose FED does.
 auto reasons_of_failing(const MonitorResult& result, const Verdict& verdict) {
   std::map<std::pair<std::uint16_t, std::uint8_t>, std::set<std::string>> reasons;
   for (const auto& [key, fault] : result.fed_faults) {
     const auto& [fed, reason] = key;
-    if (!std::ranges::binary_search(verdict.failing_feds, fed)) continue;
+    if (!std::ranges::binary_search(verdict.failing_feds, fed) || is_mismatch(reason)) continue;
     for (std::uint32_t channel = 0; channel < channels_per_fed; ++channel) reasons[{fed, channel}].insert(reason);
   }
   for (const auto& [key, fault] : result.channel_faults) {

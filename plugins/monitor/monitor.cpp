@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "dataformats/event_name.hpp"
 #include "plugins/monitor/count.hpp"
 
 namespace stripunpack::monitor {
@@ -9,6 +10,10 @@ namespace {
 
 /// The totals of this many events are copied from the GPU together, which makes the cost of the copy negligible.
 constexpr std::uint32_t events_per_fetch = 256;
+/// The counters of strips have 32 bits.
+constexpr Count most_events_of_period = 1U << 31U;
+
+Count number_of(const EventId& id) { return has_numbers(id) ? id.event : id.index; }
 
 }  // namespace
 
@@ -45,19 +50,23 @@ MonitoredViews Monitor::observe(const MonitoredProducts& products) const {
   return seen;
 }
 
-void Monitor::add(const MonitoredProducts& products, std::uint32_t run, std::span<const Count> event_numbers) {
-  if (event_numbers.empty()) return;
+void Monitor::add(const MonitoredProducts& products, std::span<const EventId> events) {
+  if (events.empty()) return;
+  const std::uint32_t run = events.front().run;
+  std::vector<Count> event_numbers(events.size());
+  std::ranges::transform(events, event_numbers.begin(), number_of);
   const MonitoredViews seen = observe(products);
   const std::shared_ptr<const Cabling>& cabling = products.status.cabling();
-  if (!period_ || period_->run != run || period_->cabling != cabling) {
+  if (!period_ || period_->run != run || period_->cabling != cabling || period_->events.count > most_events_of_period) {
     close_period();
-    period_ = {run, cabling, zeros<CountersView>({cabling->host().shape.rows, cabling->host().shape.modules}), {}};
+    const CablingView::Shape& shape = cabling->host().shape;
+    period_ = {run, cabling, zeros<CountersView>({shape.rows, shape.modules, counts_strips_}), {}};
     result_.is_cabled = cabling->host().in_module_order();
     result_.is_clustered = products.clusters != nullptr;
     if (result_.is_cabled && products.conditions != nullptr) result_.conditions.insert(products.conditions->origin());
   }
 
-  Count* totals = reserve_totals(event_numbers);
+  Count* totals = reserve_totals(events);
   for (const Count number : event_numbers) period_->events += {1, {run, number}, {run, number}};
   if (place_ == Place::host) {
     count_on_host(seen, event_numbers, period_->counters.host(), totals);
@@ -66,15 +75,14 @@ void Monitor::add(const MonitoredProducts& products, std::uint32_t run, std::spa
   }
 }
 
-Count* Monitor::reserve_totals(std::span<const Count> event_numbers) {
-  if (open_totals_ && open_totals_->event_numbers.size() + event_numbers.size() > open_totals_->room)
-    start_fetching_totals();
+Count* Monitor::reserve_totals(std::span<const EventId> events) {
+  if (open_totals_ && open_totals_->events.size() + events.size() > open_totals_->room) start_fetching_totals();
   if (!open_totals_) {
-    const auto room = std::max<std::uint32_t>(events_per_fetch, event_numbers.size());
+    const auto room = std::max<std::uint32_t>(events_per_fetch, events.size());
     open_totals_ = {zeros<EventTotalsView>({room}), room, {}};
   }
-  Count* totals = view_of(open_totals_->totals).of_event(open_totals_->event_numbers.size());
-  open_totals_->event_numbers.insert(open_totals_->event_numbers.end(), event_numbers.begin(), event_numbers.end());
+  Count* totals = view_of(open_totals_->totals).of_event(open_totals_->events.size());
+  open_totals_->events.insert(open_totals_->events.end(), events.begin(), events.end());
   return totals;
 }
 
@@ -88,10 +96,12 @@ void Monitor::settle() {
   for (PendingTotals& pending : std::exchange(fetching_totals_, {})) {
     pending.totals.continue_fetch(stream_);
     EventTotalsView totals = pending.totals.host();
-    for (std::uint32_t event = 0; event < pending.event_numbers.size(); ++event) {
+    for (std::uint32_t event = 0; event < pending.events.size(); ++event) {
       Sums<PerEvent> sums{1};
       std::copy_n(totals.of_event(event), sums.of.size(), sums.of.begin());
-      result_.trend.add({period_->run, pending.event_numbers[event]}, sums);
+      const EventId& id = pending.events[event];
+      result_.trend.add({id.run, number_of(id)}, sums);
+      if (has_numbers(id)) result_.lumis[{id.run, id.lumi}] += {id.event, id.event, sums};
     }
   }
 }

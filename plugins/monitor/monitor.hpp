@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "dataformats/event_id.hpp"
 #include "engine/backend.hpp"
 #include "plugins/monitor/result.hpp"
 #include "plugins/monitor/rules.hpp"
@@ -27,9 +28,12 @@ struct MonitoredProducts {
 /// stream.
 class Monitor {
  public:
-  Monitor(Backend backend, Stream stream) : place_(place_of(backend)), stream_(std::move(stream)) {}
+  /// `counts_strips` also keeps a count for each strip.
+  Monitor(Backend backend, bool counts_strips, Stream stream)
+      : place_(place_of(backend)), counts_strips_(counts_strips), stream_(std::move(stream)) {}
 
-  void add(const MonitoredProducts& products, std::uint32_t run, std::span<const Count> event_numbers);
+  /// The events are of one run. Those without numbers go by their index.
+  void add(const MonitoredProducts& products, std::span<const EventId> events);
   /// Adds the event totals that have reached the host to the trend. Call it when the stream has finished.
   void settle();
   /// Waits for the stream, returns all counts so far, and resets them.
@@ -47,7 +51,7 @@ class Monitor {
   struct PendingTotals {
     Mirrored<EventTotalsView> totals;
     std::uint32_t room;
-    std::vector<Count> event_numbers;
+    std::vector<EventId> events;
   };
 
   template <class View>
@@ -55,11 +59,12 @@ class Monitor {
   template <class Owner>
   auto view_of(Owner& owner) const;
   MonitoredViews observe(const MonitoredProducts& products) const;
-  Count* reserve_totals(std::span<const Count> event_numbers);
+  Count* reserve_totals(std::span<const EventId> events);
   void start_fetching_totals();
   void close_period();
 
   Place place_;
+  bool counts_strips_;
   Stream stream_;
   std::optional<CountingPeriod> period_;
   std::optional<PendingTotals> open_totals_;

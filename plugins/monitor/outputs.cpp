@@ -31,14 +31,27 @@ std::string packed(std::string_view text) {
 }
 
 /// The report: one HTML file with its style, its scripts and the result, from which it draws itself when it is opened.
-std::string make_page(std::string_view result_json, std::string_view title) {
+std::string make_page(std::string_view result_json, std::string_view reference_json, std::string_view title) {
   std::string page(page_template);
   const auto fill_in = [&](std::string_view mark, std::string_view text) {
     page.replace(page.find(mark), mark.size(), packed(text));
   };
   fill_in("%TITLE%", title);
+  fill_in("%REFERENCE%", reference_json);
   fill_in("%RESULT%", result_json);
   return page;
+}
+
+/// The counts of all strips would make the page too large. It gets those of the first channels with a finding.
+void keep_strips_to_draw(const Verdict& verdict, MonitorResult& result) {
+  constexpr std::size_t most_channels = 2000;
+  decltype(result.strips) kept;
+  for (const Health health : {Health::hot, Health::dead}) {
+    for (const StripHealth& strip : verdict.strips) {
+      if (strip.health == health && kept.size() < most_channels) kept.insert(result.strips.extract(strip.channel));
+    }
+  }
+  result.strips = std::move(kept);
 }
 
 }  // namespace
@@ -51,25 +64,32 @@ Outputs::Outputs(const OutputConfig& config) : title_(config.title) {
   if (!config.csv.empty()) csv_.emplace(config.csv, OutputFormat::csv, config.force);
   if (!config.file.empty()) file_.emplace(config.file, OutputFormat::json, config.force);
   if (!config.report.empty()) report_.emplace(config.report, OutputFormat::html, config.force);
+  if (config.reference.empty()) return;
+  reference_ = read_results(config.reference);
+  if (reference_->events.count == 0) throw ConfigError("the reference has no events");
 }
 
-void Outputs::write(const MonitorResult& result) {
+void Outputs::write(MonitorResult result) {
   if (csv_ && !result.is_cabled)
     throw ConfigError(csv_->path() + ": a result without a cabling has no modules to list");
   const Verdict verdict = judge(result);
   log_verdict(verdict);
+  const Verdict reference_verdict = reference_ ? judge(*reference_) : Verdict{};
+  std::optional<Changes> changes;
+  if (reference_) log_changes(changes.emplace(find_changes(result, verdict, *reference_, reference_verdict)));
   if (csv_) {
     csv_->write(to_csv(result, verdict));
     csv_->commit();
   }
-  if (!file_ && !report_) return;
-  const std::string json = to_json(result, verdict);
   if (file_) {
-    file_->write(json);
+    file_->write(to_json(result, verdict, changes));
     file_->commit();
   }
   if (report_) {
-    report_->write(make_page(json, title_));
+    keep_strips_to_draw(verdict, result);
+    if (reference_) reference_->strips.clear();
+    const std::string reference = reference_ ? to_json(*reference_, reference_verdict) : "null";
+    report_->write(make_page(to_json(result, verdict, changes), reference, title_));
     report_->commit();
     log::info("the report is " + std::filesystem::absolute(report_->path()).string());
   }

@@ -17,6 +17,10 @@ void read_feds(CountersView& counters, std::uint32_t run, MonitorResult& result)
       if (const FaultCounter& fault = counters.fed_fault(index, reason); fault.count != 0)
         result.fed_faults[{fed_id, std::string(name_of(reason))}] += occurrences_of(fault, run);
     }
+    for (std::uint32_t field = 0; field < Stamp::size; ++field) {
+      if (const FaultCounter& fault = counters.mismatch(index, field); fault.count != 0)
+        result.fed_faults[{fed_id, std::string(mismatch_reasons.at(field))}] += occurrences_of(fault, run);
+    }
   }
 }
 
@@ -27,7 +31,14 @@ void read_channels(CountersView& counters, const CablingView& cabling, const Occ
     const std::uint8_t channel = cabling.channel(row);
     Sums<PerChannel> sums{events.count};
     for (std::uint32_t i = 0; i < sums.of.size(); ++i) sums.of[i] = counters.channel(row, i);
-    result.channels[{fed_id, channel, cabling.detid[row], cabling.pair[row]}] += sums;
+    const ChannelKey key{fed_id, channel, cabling.detid[row], cabling.pair[row]};
+    result.channels[key] += sums;
+    const Count deliveries = sums.events - sums.of[PerChannel::missed] - sums.of[PerChannel::unsuppressed];
+    if (counters.shape.has_strips && deliveries != 0) {
+      StripCounts strips{deliveries};
+      std::copy_n(&counters.strips[row * strips_per_channel], strips_per_channel, strips.digis.begin());
+      result.strips[key] += strips;
+    }
     for (std::uint32_t i = CountersView::first_channel_reason; i < reason_count; ++i) {
       const auto reason = static_cast<Reason>(i);
       if (const FaultCounter& fault = counters.channel_fault(row, reason); fault.count != 0) {
@@ -50,6 +61,7 @@ void read_histogram(const char* quantity, const std::string& layer, Axis axis, c
 
 void read_out(CountersView counters, const CablingView& cabling, const Occurrences& events, MonitorResult& result) {
   result.events += events;
+  result.triggers_compared += events.count;
   read_feds(counters, events.first.first, result);
   read_channels(counters, cabling, events, result);
   for (std::uint32_t module = 0; module < cabling.shape.modules; ++module) {

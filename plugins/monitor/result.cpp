@@ -1,6 +1,7 @@
 #include "plugins/monitor/result.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include "support/errors.hpp"
 
@@ -33,6 +34,16 @@ FedSizes& FedSizes::operator+=(const FedSizes& other) {
   return *this = {events + other.events, bytes + other.bytes, std::max(largest, other.largest)};
 }
 
+LumiSums& LumiSums::operator+=(const LumiSums& other) {
+  return *this = {std::min(first_event, other.first_event), std::max(last_event, other.last_event), sums += other.sums};
+}
+
+StripCounts& StripCounts::operator+=(const StripCounts& other) {
+  events += other.events;
+  std::ranges::transform(digis, other.digis, digis.begin(), std::plus());
+  return *this;
+}
+
 void Trend::add(RunAndEvent event, const Sums<PerEvent>& sums) {
   bins[start_of_bin(event, shift)] += sums;
   while (bins.size() > most_bins) widen(*this, shift + 1);
@@ -55,10 +66,13 @@ MonitorResult& MonitorResult::operator+=(const MonitorResult& other) {
   is_clustered = other.is_clustered;
   conditions.insert(other.conditions.begin(), other.conditions.end());
   events += other.events;
+  triggers_compared += other.triggers_compared;
   merge(feds, other.feds);
   merge(fed_faults, other.fed_faults);
   merge(channel_faults, other.channel_faults);
   merge(channels, other.channels);
+  merge(strips, other.strips);
+  merge(lumis, other.lumis);
   merge(clusters, other.clusters);
   merge(histograms, other.histograms);
   trend += other.trend;

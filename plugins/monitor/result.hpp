@@ -10,6 +10,7 @@
 #include <tuple>
 #include <utility>
 
+#include "dataformats/tracker.hpp"
 #include "plugins/monitor/quantities.hpp"
 
 namespace stripunpack::monitor {
@@ -17,7 +18,7 @@ namespace stripunpack::monitor {
 /// A run and an event number. Unlike an index in the input, they do not depend on how a job was split.
 using RunAndEvent = std::pair<std::uint32_t, Count>;
 
-// In the next three types, `+=` merges two values, and `fields()` gives their columns in the JSON file.
+// In the next five types, `+=` merges two values, and `fields()` gives their columns in the JSON file.
 
 /// How many events had a fault, or were read at all, and the first and last of them.
 struct Occurrences {
@@ -54,6 +55,27 @@ struct Sums {
   }
 };
 
+struct LumiSums {
+  Count first_event = std::numeric_limits<Count>::max();
+  Count last_event = 0;
+  Sums<PerEvent> sums;
+
+  LumiSums& operator+=(const LumiSums& other);
+  auto fields() { return std::tuple_cat(std::tie(first_event, last_event), sums.fields()); }
+};
+
+/// The digis on each strip of a channel, in the `events` in which that delivered zero-suppressed data.
+struct StripCounts {
+  Count events = 0;
+  std::array<Count, strips_per_channel> digis{};
+
+  StripCounts& operator+=(const StripCounts& other);
+  auto fields() { return std::tie(events, digis); }
+};
+
+/// FED, channel, detid and pair, so a channel that is cabled anew between runs has two.
+using ChannelKey = std::tuple<std::uint16_t, std::uint8_t, std::uint32_t, std::uint8_t>;
+
 /// Sums against run and event number. Events share a bin if those numbers differ only in their lowest `shift` bits.
 /// `shift` is the smallest that leaves at most `most_bins` bins, so the bins do not depend on the order of the events.
 struct Trend {
@@ -75,6 +97,7 @@ struct MonitorResult {
   bool is_clustered = false;
   std::set<std::string> conditions;  ///< the files that the conditions came from
   Occurrences events;
+  Count triggers_compared = 0;  ///< in how many events; results of version 1 have none
 
   /// By FED.
   std::map<std::tuple<std::uint16_t>, FedSizes> feds;
@@ -82,13 +105,15 @@ struct MonitorResult {
   std::map<std::tuple<std::uint16_t, std::string>, Occurrences> fed_faults;
   /// By FED, channel and reason.
   std::map<std::tuple<std::uint16_t, std::uint8_t, std::string>, Occurrences> channel_faults;
-  /// By FED, channel, detid and pair, so a channel that is cabled anew between runs has two rows.
-  std::map<std::tuple<std::uint16_t, std::uint8_t, std::uint32_t, std::uint8_t>, Sums<PerChannel>> channels;
+  std::map<ChannelKey, Sums<PerChannel>> channels;
+  std::map<ChannelKey, StripCounts> strips;
   /// By detid.
   std::map<std::tuple<std::uint32_t>, Count> clusters;
   /// By quantity, layer and lower edge.
   std::map<std::tuple<std::string, std::string, std::uint32_t>, Count> histograms;
   Trend trend;
+  /// By run and lumi section, for the events that have those.
+  std::map<std::tuple<std::uint32_t, std::uint32_t>, LumiSums> lumis;
 
   /// Merges exactly, in any order and grouping. Throws a `ConfigError` if only one of the two has cabling, or clusters.
   MonitorResult& operator+=(const MonitorResult& other);
@@ -99,5 +124,7 @@ inline constexpr std::array<std::pair<const char*, Axis>, 4> layer_axes{{{"charg
                                                                          {"signal_to_noise", signal_to_noise_axis()},
                                                                          {"median", median_axis()}}};
 inline constexpr const char* fed_size_name = "fed_size";
+/// The reasons among the `fed_faults` for the fields of a `Stamp`. They drop nothing.
+inline constexpr std::array<std::string_view, 2> mismatch_reasons{"other_trigger", "other_crossing"};
 
 }  // namespace stripunpack::monitor

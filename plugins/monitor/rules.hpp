@@ -12,6 +12,7 @@
 #include "dataformats/signal_to_noise.hpp"
 #include "dataformats/status.hpp"
 #include "plugins/monitor/counters.hpp"
+#include "plugins/unpack/rules/fed_buffer.hpp"
 #include "plugins/unpack/rules/values.hpp"
 
 // What each FED, channel and cluster adds to the counters, on all back ends. A *sink* does the adding, for one event:
@@ -43,22 +44,28 @@ struct ChannelDigiCounts {
   std::uint32_t shots = 0;
 };
 
-/// Counts them from the group headers of a zero-suppressed channel, without unpacking it.
-STRIPUNPACK_HD std::uint32_t digis_in_first_apv(const std::uint8_t* bytes, ChannelPlace place) {
-  std::uint32_t digis = 0;
-  for (std::uint32_t position = place.position(); digis < place.digis();) {
+/// Calls `visit(strips)` for each group of a zero-suppressed channel, while that returns true. It reads no values.
+template <class Visit>
+STRIPUNPACK_HD void for_each_group(const std::uint8_t* bytes, ChannelPlace place, Visit visit) {
+  for (std::uint32_t position = place.position(), done = 0; done < place.digis();) {
     const std::uint32_t first = bytes[position ^ place.flip()];
-    if (first >= strips_per_apv) break;
-    const std::uint32_t count = std::min(group_size(bytes[(position + 1) ^ place.flip()]), place.digis() - digis);
-    digis += std::min(count, strips_per_apv - first);
-    if (first + count >= strips_per_apv) break;
+    const std::uint32_t count = std::min(group_size(bytes[(position + 1) ^ place.flip()]), place.digis() - done);
+    if (!visit(Range{first, first + count})) return;
+    done += count;
     position += fed::group_header_bytes + divide_up(count * fed::bits_of(place.packing()), 8U);
   }
+}
+
+STRIPUNPACK_HD std::uint32_t digis_in_first_apv(const std::uint8_t* bytes, ChannelPlace place) {
+  std::uint32_t digis = 0;
+  for_each_group(bytes, place, [&](Range strips) {
+    if (strips.begin < strips_per_apv) digis += std::min(strips.size(), strips_per_apv - strips.begin);
+    return strips.end < strips_per_apv;
+  });
   return digis;
 }
 
-STRIPUNPACK_HD ChannelDigiCounts digi_counts_of(const MonitoredViews& seen, std::uint32_t event, std::uint32_t row) {
-  const ChannelPlace place = seen.places[(event * seen.status.cabling.shape.rows) + row];
+STRIPUNPACK_HD ChannelDigiCounts digi_counts_of(const MonitoredViews& seen, ChannelPlace place) {
   ChannelDigiCounts counts{place.kind(), place.digis()};
   if (counts.kind != ChannelKind::zero_suppressed || counts.digis <= most_digis_without_shot) return counts;
   const std::uint32_t first = digis_in_first_apv(seen.raw.bytes.data(), place);
@@ -90,6 +97,44 @@ STRIPUNPACK_HD void count_fed(const MonitoredViews& seen, std::uint32_t event, s
   sink.add_to_event(PerEvent::bytes, fragment.size);
 }
 
+STRIPUNPACK_HD Stamp stamp_of(const MonitoredViews& seen, std::uint32_t event, std::uint32_t fed_index) {
+  const Fragment fragment = seen.raw.fragment(event, first_fed_id + fed_index);
+  FedBuffer buffer(seen.raw.bytes.data() + fragment.offset, fragment.size);
+  if (!fragment.is_present() || !seen.status.cabling.fed_is_cabled[fed_index] ||
+      is_drop(seen.status.of_fed(event, first_fed_id + fed_index)) || buffer.open() != Reason::ok)
+    return {{Stamp::none, Stamp::none}};
+  return {{fed::daq_header::Trigger::of(buffer.daq_header()), fed::daq_header::Crossing::of(buffer.daq_header())}};
+}
+
+STRIPUNPACK_HD bool differ(Stamp one, Stamp other) {
+  return one.of[Stamp::trigger] != Stamp::none && other.of[Stamp::trigger] != Stamp::none &&
+         (one.of[Stamp::trigger] != other.of[Stamp::trigger] || one.of[Stamp::crossing] != other.of[Stamp::crossing]);
+}
+
+/// A FED is out of step unless more than half of the event's FEDs have its value. `stamps` are those of all FEDs. It is
+/// slow, and only needed if some of them `differ`.
+template <class Sink>
+STRIPUNPACK_HD void count_mismatches(const Stamp* stamps, std::uint32_t fed_index, Sink& sink) {
+  for (std::uint32_t field = 0; field < Stamp::size; ++field) {
+    const std::uint32_t own = stamps[fed_index].of[field];
+    if (own == Stamp::none) return;
+    int lead = 0;
+    for (std::uint32_t other = 0; other < fed_count; ++other) {
+      if (stamps[other].of[field] != Stamp::none) lead += stamps[other].of[field] == own ? 1 : -1;
+    }
+    if (lead <= 0) count_fault(sink.counters.mismatch(fed_index, field), sink);
+  }
+}
+
+template <class Sink>
+STRIPUNPACK_HD void count_strips(const MonitoredViews& seen, ChannelPlace place, std::uint32_t row, Sink& sink) {
+  for_each_group(seen.raw.bytes.data(), place, [&](Range strips) {
+    for (std::uint32_t strip = strips.begin; strip < strips.end; ++strip)
+      sink.add(sink.counters.strips[(row * strips_per_channel) + strip], 1);
+    return true;
+  });
+}
+
 template <class Sink>
 STRIPUNPACK_HD void count_medians(MedianPair pair, std::uint32_t row, std::uint32_t layer, Sink& sink) {
   sink.add(sink.counters.channel(row, PerChannel::medians), apvs_per_channel);
@@ -115,7 +160,8 @@ STRIPUNPACK_HD void count_channel(const MonitoredViews& seen, std::uint32_t even
     const MedianPair pair = seen.medians.of_input(event, input);
     if (pair.apv0 != MedianPair::none) count_medians(pair, row, layer_of(cabling.detid[row]), sink);
   }
-  const ChannelDigiCounts counts = digi_counts_of(seen, event, row);
+  const ChannelPlace place = seen.places[(event * cabling.shape.rows) + row];
+  const ChannelDigiCounts counts = digi_counts_of(seen, place);
   if (counts.kind != ChannelKind::zero_suppressed) {
     sink.add(sink.counters.channel(row, PerChannel::unsuppressed), 1);
     return;
@@ -124,6 +170,7 @@ STRIPUNPACK_HD void count_channel(const MonitoredViews& seen, std::uint32_t even
   if (counts.digis == 0) return;
   sink.add(sink.counters.channel(row, PerChannel::digis), counts.digis);
   sink.add_to_event(PerEvent::digis, counts.digis);
+  if (sink.counters.shape.has_strips) count_strips(seen, place, row, sink);
   if (counts.shots == 0) return;
   sink.add(sink.counters.channel(row, PerChannel::shots), counts.shots);
   sink.add_to_event(PerEvent::shots, counts.shots);

@@ -9,60 +9,13 @@
 #include <numeric>
 #include <span>
 
-#include "dataformats/reason.hpp"
+#include "plugins/monitor/drops.hpp"
 #include "plugins/monitor/layers.hpp"
+#include "plugins/monitor/phrases.hpp"
 #include "support/log.hpp"
 
 namespace stripunpack::monitor {
 namespace {
-
-using Phrases = std::vector<std::string>;
-
-/// A list names this many, and counts the rest.
-constexpr std::size_t most_named = 5;
-
-std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", fmt::group_digits(count), noun, count == 1 ? "" : "s");
-}
-
-/// Such as "1 FED" and "2 channels". Counts of 0 are left out.
-Phrases counted_each(std::initializer_list<std::pair<std::size_t, std::string_view>> counts) {
-  Phrases phrases;
-  for (const auto& [count, noun] : counts) {
-    if (count != 0) phrases.push_back(counted(count, noun));
-  }
-  return phrases;
-}
-
-/// Such as "a, b and c".
-std::string listed(Phrases phrases) {
-  if (const std::size_t count = phrases.size(); count > most_named) {
-    phrases.resize(most_named);
-    phrases.push_back(fmt::format("{} more", fmt::group_digits(count - most_named)));
-  }
-  if (phrases.size() == 1) return phrases.front();
-  return fmt::format("{} and {}", fmt::join(std::span(phrases).first(phrases.size() - 1), ", "), phrases.back());
-}
-
-/// In how many events each FED and each channel was dropped, for any reason.
-struct Drops {
-  std::map<std::uint16_t, Count> of_feds;
-  std::map<std::pair<std::uint16_t, std::uint8_t>, Count> of_channels;
-
-  explicit Drops(const MonitorResult& result) {
-    const auto is_warning = [](const std::string& reason) {
-      return reason == name_of(Reason::zero_packet_code) || reason == name_of(Reason::unknown_mode_as_scope);
-    };
-    for (const auto& [key, fault] : result.fed_faults) {
-      if (const auto& [fed, reason] = key; !is_warning(reason)) of_feds[fed] += fault.count;
-    }
-    for (const auto& [key, fault] : result.channel_faults) {
-      if (const auto& [fed, channel, reason] = key; !is_warning(reason)) of_channels[{fed, channel}] += fault.count;
-    }
-  }
-
-  std::size_t places() const { return of_feds.size() + of_channels.size(); }
-};
 
 /// In a long run nearly everything is dropped now and then, and in a short one a single drop may be chance.
 Count least_drops_to_fail(Count events, const Drops& drops) {
@@ -78,6 +31,7 @@ void judge_readout(const MonitorResult& result, const Drops& drops, Verdict& ver
   for (const auto& [channel, count] : drops.of_channels) {
     if (count >= least) verdict.failing_channels.push_back(channel);
   }
+  for (const auto& [fed, count] : drops.out_of_step) verdict.out_of_step_feds.push_back(fed);
   const Phrases rare = counted_each({{drops.of_feds.size() - verdict.failing_feds.size(), "FED"},
                                      {drops.of_channels.size() - verdict.failing_channels.size(), "channel"}});
   if (rare.empty()) return;
@@ -87,6 +41,21 @@ void judge_readout(const MonitorResult& result, const Drops& drops, Verdict& ver
 
 std::size_t modules_that_are(Health health, const Verdict& verdict) {
   return std::ranges::count(verdict.modules, health, &ModuleHealth::health);
+}
+
+std::size_t strips_that_are(Health health, const Verdict& verdict) {
+  return std::ranges::count(verdict.strips, health, &StripHealth::health);
+}
+
+void add_strips(StripFindings findings, Verdict& verdict) {
+  verdict.strips = std::move(findings.strips);
+  if (findings.apvs == 0) return;
+  if (verdict.strips.empty())
+    verdict.notes.push_back(fmt::format("No strip of {} is hot or dead.", counted(findings.apvs, "APV")));
+  if (findings.quiet_apvs == 0) return;
+  verdict.notes.push_back(
+      fmt::format("Too few digis to tell dead strips in {} of {}: that takes a median of {} on a strip.",
+                  fmt::group_digits(findings.quiet_apvs), counted(findings.apvs, "APV"), least_median_for_dead));
 }
 
 Phrases tell_outages(const std::vector<ModuleHealth>& modules) {
@@ -146,17 +115,22 @@ Verdict judge(const MonitorResult& result) {
         fmt::group_digits(unknown), counted(verdict.modules.size(), "module"), least_expected_digis, least_peers));
   }
 
+  add_strips(judge_strips(result), verdict);
+
   const Phrases problems = counted_each(
       {{verdict.failing_feds.size(), "failing FED"},
        {verdict.failing_channels.size(), result.is_cabled ? "failing channel" : "failing or unconnected channel"},
+       {verdict.out_of_step_feds.size(), "out-of-step FED"},
        {modules_that_are(Health::dead, verdict), "dead module"},
-       {modules_that_are(Health::hot, verdict), "hot module"}});
+       {modules_that_are(Health::hot, verdict), "hot module"},
+       {strips_that_are(Health::dead, verdict), "dead strip"},
+       {strips_that_are(Health::hot, verdict), "hot strip"}});
   verdict.is_alarm = verdict.is_silent || !problems.empty();
   if (verdict.is_silent) {
     verdict.headline = "The whole tracker is silent: its channels deliver data, but next to no digis.";
-    if (!problems.empty()) verdict.headline += fmt::format(" Also {}.", listed(problems));
+    if (!problems.empty()) verdict.headline += fmt::format(" Also {}.", joined(problems));
   } else if (!problems.empty()) {
-    verdict.headline = listed(problems) + '.';
+    verdict.headline = joined(problems) + '.';
   } else if (missed >= 1) {
     verdict.headline = "There are no strip data to judge.";
   } else {
@@ -177,6 +151,15 @@ void log_verdict(const Verdict& verdict) {
   for (const ModuleHealth& module : verdict.modules) {
     if (module.health == Health::dead) names["Dead modules"].push_back(fmt::to_string(module.detid));
     if (module.health == Health::hot) names["Hot modules"].push_back(fmt::to_string(module.detid));
+  }
+  for (const std::uint16_t fed : verdict.out_of_step_feds)
+    names["FEDs with another trigger number or bunch crossing than the rest of their event"].push_back(
+        fmt::to_string(fed));
+  for (const StripHealth& strip : verdict.strips) {
+    const auto& [fed, channel, detid, pair] = strip.channel;
+    const std::string owner = detid == 0 ? fmt::format("FED {} channel {}", fed, channel) : fmt::to_string(detid);
+    names[strip.health == Health::hot ? "Hot strips" : "Dead strips"].push_back(
+        fmt::format("{} of {}", strip.strip, owner));
   }
   for (const auto& [kind, phrases] : names) log::info(fmt::format("{}: {}.", kind, listed(phrases)));
   for (const std::string& note : verdict.notes) log::info(note);

@@ -7,6 +7,7 @@
 
 #include "plugins/monitor/module_health.hpp"
 #include "plugins/monitor/result.hpp"
+#include "plugins/monitor/strip_health.hpp"
 
 namespace stripunpack::monitor {
 
@@ -16,7 +17,9 @@ struct Verdict {
   bool is_silent = false;
   std::vector<std::uint16_t> failing_feds;
   std::vector<std::pair<std::uint16_t, std::uint8_t>> failing_channels;  ///< FED and channel
+  std::vector<std::uint16_t> out_of_step_feds;  ///< with another trigger number or bunch crossing than their event
   std::vector<ModuleHealth> modules;
+  std::vector<StripHealth> strips;
 
   // The same in sentences.
   std::string headline;

@@ -37,6 +37,12 @@ def unlocked(buffer, channel):
     return sealed(buffer)
 
 
+def restamped(buffer, trigger=0, crossing=0):
+    """Adds to the two numbers in the DAQ header."""
+    buffer[:8] = (int.from_bytes(buffer[:8], "little") + (trigger << 32) + (crossing << 20)).to_bytes(8, "little")
+    return sealed(buffer)
+
+
 def with_groups(buffer, channel, groups):
     """Replaces the strips of a channel, in the mode zs8."""
     stream = words_reversed(buffer[PAYLOAD:-8])

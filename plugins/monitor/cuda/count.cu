@@ -1,6 +1,6 @@
 // One launch counts a batch. Each event has blocks of three kinds, the slowest first:
 //
-//     | modules, a thread a cluster | channels, a thread each | FEDs, a thread each |
+//     | modules, a thread a cluster | channels, a thread each | all FEDs, in one block |
 //
 // Counters that many threads add to are summed in shared memory, and added to global memory when the block ends.
 
@@ -14,7 +14,6 @@ namespace {
 
 constexpr unsigned block_threads = 256;
 constexpr unsigned modules_per_block = 128;
-constexpr unsigned fed_blocks = divide_up(fed_count, block_threads);
 /// The event numbers travel as arguments of the launch, which saves a copy.
 constexpr std::size_t most_events = 32;
 /// A block's rows or modules are neighbours by detid, so in the whole tracker they lie in two layers at most.
@@ -36,6 +35,8 @@ struct BlockCounters {
   unsigned bins[shared_bins];
   unsigned totals[PerEvent::size];
   std::uint32_t cluster_offsets[modules_per_block + 1];
+  Stamp stamps[fed_count];
+  unsigned stamped_fed;  ///< any FED that has a stamp, or 0
 };
 
 struct DeviceSink {
@@ -45,6 +46,7 @@ struct DeviceSink {
   std::uint32_t first_layer = no_layer;  ///< the first of the layers whose histograms are in `shared`
 
   __device__ static void add(Count& counter, std::uint32_t amount) { atomicAdd(&counter, Count{amount}); }
+  __device__ static void add(std::uint32_t& counter, std::uint32_t amount) { atomicAdd(&counter, amount); }
   __device__ static void raise(Count& counter, Count value) { atomicMax(&counter, value); }
   __device__ void add_to_event(PerEvent::Index quantity, std::uint32_t amount) const {
     atomicAdd(&shared.totals[quantity], amount);
@@ -77,10 +79,28 @@ __device__ __forceinline__ void count_modules(const MonitoredViews& seen, std::u
   }
 }
 
+/// All threads of the block call it together.
+__device__ __forceinline__ void count_feds(const MonitoredViews& seen, std::uint32_t event, DeviceSink& sink) {
+  Stamp* stamps = sink.shared.stamps;
+  for (std::uint32_t fed_index = threadIdx.x; fed_index < fed_count; fed_index += block_threads) {
+    count_fed(seen, event, fed_index, sink);
+    stamps[fed_index] = stamp_of(seen, event, fed_index);
+    if (stamps[fed_index].of[Stamp::trigger] != Stamp::none) atomicMax(&sink.shared.stamped_fed, fed_index);
+  }
+  __syncthreads();
+  bool differs = false;
+  for (std::uint32_t fed_index = threadIdx.x; fed_index < fed_count; fed_index += block_threads)
+    differs = differs || differ(stamps[fed_index], stamps[sink.shared.stamped_fed]);
+  if (__syncthreads_or(static_cast<int>(differs)) == 0) return;
+  for (std::uint32_t fed_index = threadIdx.x; fed_index < fed_count; fed_index += block_threads)
+    count_mismatches(stamps, fed_index, sink);
+}
+
 __global__ void __launch_bounds__(block_threads) count_kernel(const __grid_constant__ CountArguments args) {
   __shared__ BlockCounters shared;
   for (unsigned i = threadIdx.x; i < shared_bins; i += block_threads) shared.bins[i] = 0;
   if (threadIdx.x < PerEvent::size) shared.totals[threadIdx.x] = 0;
+  if (threadIdx.x == 0) shared.stamped_fed = 0;
   __syncthreads();
 
   const std::uint32_t event = args.first_event + blockIdx.y;
@@ -95,8 +115,7 @@ __global__ void __launch_bounds__(block_threads) count_kernel(const __grid_const
     sink.first_layer = layer_of(cabling.detid[first]);
     if (first + threadIdx.x < cabling.shape.rows) count_channel(args.seen, event, first + threadIdx.x, sink);
   } else {
-    const std::uint32_t fed_index = ((blockIdx.x - args.module_blocks - args.row_blocks) * block_threads) + threadIdx.x;
-    if (fed_index < fed_count) count_fed(args.seen, event, fed_index, sink);
+    count_feds(args.seen, event, sink);
   }
   __syncthreads();
 
@@ -119,7 +138,7 @@ void count_on_device(const MonitoredViews& seen, std::span<const Count> event_nu
   for (; args.first_event < event_numbers.size(); args.first_event += most_events) {
     const auto events = static_cast<unsigned>(std::min(event_numbers.size() - args.first_event, most_events));
     std::ranges::copy(event_numbers.subspan(args.first_event, events), args.event_numbers);
-    launch(count_kernel, {{args.module_blocks + args.row_blocks + fed_blocks, events}, block_threads}, stream, args);
+    launch(count_kernel, {{args.module_blocks + args.row_blocks + 1, events}, block_threads}, stream, args);
   }
 }
 

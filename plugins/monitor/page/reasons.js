@@ -40,9 +40,12 @@ const MEANINGS = new Map(Object.entries({
   raw_sample_count: "a raw channel has neither 0 nor 256 values",
   zero_packet_code: "the packet code is 0; only a warning, and the data are kept",
   unknown_mode_as_scope: "an unknown mode is read as scope data; only a warning",
+  other_trigger: "the trigger number differs from the rest of the event, so the data may be another event's; they are kept",
+  other_crossing: "the bunch crossing differs from the rest of the event, so the data may be another event's; they are kept",
 }));
 
-const isDrop = (fault) => fault.reason !== "zero_packet_code" && fault.reason !== "unknown_mode_as_scope";
+const isMismatch = (fault) => ["other_trigger", "other_crossing"].includes(fault.reason);
+const isDrop = (fault) => !["zero_packet_code", "unknown_mode_as_scope"].includes(fault.reason) && !isMismatch(fault);
 const countOf = (faults) => sum(faults, (fault) => fault.count);
 
 /** `[reason, count]`, the most frequent first. */

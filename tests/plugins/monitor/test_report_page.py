@@ -210,7 +210,10 @@ def test_names_stay_text(show, stripunpack, tmp_path):
 
 def test_every_reason_is_explained(show, planted):
     names = set(re.findall(r'"([a-z0-9_]+)"[,}]', (ROOT / "dataformats/reason.cpp").read_text()))
-    assert set(show(planted.report).evaluate("[...MEANINGS.keys()]")) == names - {"ok"}
+    assert set(show(planted.report).evaluate("[...MEANINGS.keys()]")) == names - {"ok"} | {
+        "other_trigger",
+        "other_crossing",
+    }
 
 
 def test_the_demo_writes_a_report(show, stripunpack, tmp_path):

@@ -72,13 +72,14 @@ def test_a_result_of_version_1_opens_also_as_an_editor_saves_it(stripunpack, tmp
         stripunpack("report", path, "-o", f"{number}.json")
         opened = load(tmp_path / f"{number}.json")
         assert opened.pop("verdict")["headline"] == "1 failing FED and 1 failing channel."
-        assert opened == load(SAVED)
+        assert [opened.pop(name)["rows"] for name in ("lumis", "strips")] == [[], []]
+        assert opened == load(SAVED) | {"version": 2, "triggers_compared": 0}
 
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version":1', '"version":2', "has version 2"),
+        ('"version":1', '"version":3', "has version 3"),
         ("stripunpack monitor", "stripunpack summary", "not the result of a monitor"),
         ('"events":4', '"events":-4', "events cannot be -4"),
         ('"events":4', '"events":4.5', "events cannot be 4.5"),
