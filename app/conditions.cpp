@@ -6,6 +6,8 @@
 #include <set>
 
 #include "app/commands.hpp"
+#include "app/conditions_lookup.hpp"
+#include "dataformats/channel_filter.hpp"
 #include "dataformats/detid.hpp"
 #include "io/conditions/provenance.hpp"
 #include "io/conditions/read_conditions.hpp"
@@ -123,14 +125,32 @@ ExitStatus conditions_import_command(CommandLine& line, Registry& /*registry*/) 
 ExitStatus conditions_show_command(CommandLine& line, Registry& /*registry*/) {
   std::string path;
   line.argument("FILE", path, "HDF5, the toy layout (.bin), a cabling table or a conditions database");
+  ChannelFilter::Lists lists;
+  bool by_strip = false;
+  line.repeated("--detid", lists.detids, "look up these modules");
+  line.repeated("--fed", lists.feds, "look up these FEDs, such as 77 or 50-59,77");
+  line.repeated("--channel", lists.channels, ChannelFilter::channel_help);
+  Parameters own;
+  own.flag("strips", by_strip, "a line for each strip, and not for each channel");
+  line.assign(own);
   line.parse();
 
-  if (is_database(path)) {
+  const ChannelFilter filter(lists);
+  const bool looks_up = by_strip || !lists.is_empty();
+  if (is_database(path) && !looks_up) {
     print(dumps::Database(path).describe());
     return ExitStatus::done;
   }
   const ConditionsTables tables = read_conditions(path);
   check_tables(tables);
+  if (looks_up) {
+    std::vector<Connection> chosen = filter.choose(tables.connections);
+    std::ranges::sort(chosen, {}, [&](const Connection& one) {
+      return lists.detids.empty() ? std::pair(one.fed, one.channel) : std::pair(one.detid, one.pair);
+    });
+    (by_strip ? print_strips : print_channels)(tables, chosen);
+    return ExitStatus::done;
+  }
   const Provenance provenance = read_provenance(path);
   print(describe_conditions(tables) + describe_runs(provenance));
   if (!provenance.sources.empty()) print("made of\n" + provenance.sources);

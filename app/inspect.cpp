@@ -8,6 +8,7 @@
 #include "app/inspect_listing.hpp"
 #include "app/job_flags.hpp"
 #include "io/raw/event_input.hpp"
+#include "plugins/unpack/parameters.hpp"
 #include "support/log.hpp"
 
 namespace stripunpack {
@@ -64,21 +65,28 @@ ExitStatus inspect_command(CommandLine& line, Registry& /*registry*/) {
   own.flag("json", as_json, "list every event and its FEDs as JSON");
   own.integer("event", wanted.event, 0, any,
               "show only this event, counted from 0 after --skip, with each of its FEDs");
-  own.integer("fed", wanted.fed, 0, any, "decode this FED's headers, by default in the first event");
+  own.integer("fed", wanted.fed, 0, any,
+              "decode this FED's headers and show where it goes wrong, by default in the first event");
   own.integer("skip", wanted.skip, 0, any, "events to pass over first");
   own.integer("events", wanted.most, 0, any, "stop after this many events");
   line.assign(own);
   declare_input(line, source);
+  UnpackConfig checks;
+  Parameters of_checks;
+  declare_unpacking(of_checks, checks);
+  Section given_checks{.name = "inspect"};
+  line.collect(of_checks.all(), given_checks, "Checks of --fed", {"medians"});
   line.parse();
+  of_checks.apply(given_checks);
 
   if (wanted.event) wanted.skip += *wanted.event;
-  if (wanted.event || (wanted.fed && !wanted.most)) wanted.most = 1;
+  if (wanted.event || (wanted.fed && !wanted.most && source.find("select") == nullptr)) wanted.most = 1;
   InputOptions options{.files = {path}, .reading = {.threads = std::thread::hardware_concurrency()}};
   Parameters(&options).apply(source);
   EventInput input(options);
   std::unique_ptr<Listing> listing;
   const auto list = [&]() -> Listing& {
-    if (!listing) listing = as_json ? make_json_listing() : make_text_listing(wanted.event.has_value());
+    if (!listing) listing = as_json ? make_json_listing(checks) : make_text_listing(wanted.event.has_value(), checks);
     return *listing;
   };
   const std::string error = list_events(path, input, wanted, list);

@@ -77,7 +77,7 @@ std::string readout_of(const FedData& fed) {
   });
 }
 
-Fields decode_headers(const FedData& fed) {
+Fields decode_headers(const FedData& fed, const UnpackConfig& config) {
   Fields fields{{"bytes", std::to_string(fed.bytes.size())}};
   with_buffer(fed.bytes, fed.bytes.size(), [&](const FedBuffer& buffer, Reason reason) {
     if (is_strip_fed(fed.id) && reason == Reason::ok) {
@@ -88,7 +88,7 @@ Fields decode_headers(const FedData& fed) {
     }
   });
   if (!is_strip_fed(fed.id)) return fields;
-  const reference::Buffer buffer(fed.bytes, {});
+  const reference::Buffer buffer(fed.bytes, config);
   fields.emplace_back("readout", readout_of(fed));
   fields.emplace_back("verdict", name_of(buffer.verdict()));
   if (buffer.verdict() == Reason::ok) add_channels(fields, buffer);

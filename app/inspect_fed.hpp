@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "io/raw/event_file.hpp"
+#include "plugins/unpack/unpack_config.hpp"
 
 namespace stripunpack {
 
@@ -12,6 +13,6 @@ namespace stripunpack {
 std::string readout_of(const FedData& fed);
 
 /// The headers and the trailer of a FED of any detector, as names and values.
-std::vector<std::pair<std::string, std::string>> decode_headers(const FedData& fed);
+std::vector<std::pair<std::string, std::string>> decode_headers(const FedData& fed, const UnpackConfig& config);
 
 }  // namespace stripunpack

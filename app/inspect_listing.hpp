@@ -5,6 +5,7 @@
 #include <string>
 
 #include "io/raw/event_file.hpp"
+#include "plugins/unpack/unpack_config.hpp"
 
 namespace stripunpack {
 
@@ -18,7 +19,8 @@ class Listing {
   virtual void finish(const std::string& file, const std::string& format, const std::string& error) = 0;
 };
 
-std::unique_ptr<Listing> make_text_listing(bool with_each_fed);
-std::unique_ptr<Listing> make_json_listing();
+/// `checks` are made on the FED that is decoded.
+std::unique_ptr<Listing> make_text_listing(bool with_each_fed, const UnpackConfig& checks);
+std::unique_ptr<Listing> make_json_listing(const UnpackConfig& checks);
 
 }  // namespace stripunpack

@@ -36,14 +36,14 @@ class Buffer {
   std::uint8_t first_packet_code() const {
     return stream_.size() > fed::packet_code_offset ? stream_[fed::packet_code_offset] : 0;
   }
+  /// What the full checks ask of each channel; 0 if any code will do.
+  std::uint8_t expected_packet_code() const;
 
  private:
   Reason read(Bytes received);
   Reason find_channels();
   Reason check_frame() const;
   Reason check_fully() const;
-  /// 0 if any code will do.
-  std::uint8_t expected_packet_code() const;
   bool packet_codes_match() const;
   std::uint16_t crc() const;
 
