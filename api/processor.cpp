@@ -9,7 +9,9 @@
 #include "api/staging.hpp"
 #include "engine/chains.hpp"
 #include "engine/executor.hpp"
+#include "plugins/approximate/module.hpp"
 #include "plugins/cluster/module.hpp"
+#include "plugins/pack/module.hpp"
 #include "plugins/suppress/module.hpp"
 #include "plugins/unpack/module.hpp"
 
@@ -24,15 +26,18 @@ struct CallerInput final : Component {
 
 std::vector<Member> make_members(const Steps& steps) {
   Plugin known;
-  for (const auto describe : {describe_unpack, describe_suppress, describe_cluster}) describe(known);
+  for (const auto describe :
+       {describe_unpack, describe_suppress, describe_cluster, describe_approximate, describe_pack})
+    describe(known);
   const auto step = [](const std::optional<Settings>& given) {
     return given ? ChainSteps::Step(to_settings(*given)) : std::nullopt;
   };
   std::vector<Member> members;
   members.emplace_back(Section{"conditions"}, std::make_unique<ConditionsStore>());
   members.emplace_back(Section{"source"}, std::make_unique<CallerInput>());
-  for (const Section& section :
-       build_chain({step(steps.unpack), step(steps.suppress), step(steps.cluster)}, "settings")) {
+  for (const Section& section : build_chain({step(steps.unpack), step(steps.suppress), step(steps.cluster),
+                                             step(steps.approximate), step(steps.rebuild), step(steps.pack)},
+                                            "settings")) {
     members.emplace_back(section, std::ranges::find(known.types, section.type, &ComponentType::name)->make());
   }
   return members;

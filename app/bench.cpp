@@ -13,6 +13,7 @@ ExitStatus bench_command(CommandLine& line, Registry& registry) {
   Parameters own;
   own.text("conditions", request.conditions, "without them only unpacking is timed, in FED order");
   own.flag("partial_cabling", request.partial_cabling, "go on although many channels with hits are not cabled");
+  own.flag("hybrid", request.hybrid, "time the heavy-ion chain in place of the other chains to clusters");
   own.text("cases", request.cases, "run only the cases whose names contain one of these words, separated by commas");
   own.flag("json", as_json, "print JSON and not a table");
   line.assign(own);

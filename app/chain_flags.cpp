@@ -15,6 +15,7 @@ void ChainFlags::declare(CommandLine& line, Registry& registry) {
   own.flag("via_digis", via_digis_, "the offline chain: unpack with the digi reader, then cluster the digis");
   line.assign(own, "Clustering");
   line.collect(declared_["cluster"], given_, "Clustering", wiring);
+  line.collect(declared_["suppress"], given_, "Clustering", wiring);
 }
 
 std::vector<Setting> ChainFlags::settings_of(const std::string& type) const {

@@ -14,6 +14,7 @@ ExitStatus compare_command(CommandLine& line, Registry& registry);
 ExitStatus generate_command(CommandLine& line, Registry& registry);
 ExitStatus inspect_command(CommandLine& line, Registry& registry);
 ExitStatus convert_command(CommandLine& line, Registry& registry);
+ExitStatus repack_command(CommandLine& line, Registry& registry);
 ExitStatus merge_command(CommandLine& line, Registry& registry);
 ExitStatus conditions_import_command(CommandLine& line, Registry& registry);
 ExitStatus conditions_show_command(CommandLine& line, Registry& registry);

@@ -9,7 +9,7 @@ ExitStatus convert_command(CommandLine& line, Registry& registry) {
   JobFlags job;
   line.arguments("FILE", files, true,
                  "IN... OUT: files of raw events, and the file to write: the toy layout if it ends in .bin, else FRD");
-  line.collect(parameters_of(registry, "record"), record, "Options", {"input", "file"});
+  line.collect(parameters_of(registry, "record"), record, "Options", {"input", "file", "packed"});
   job.declare(line);
   line.parse();
 

@@ -13,7 +13,12 @@ namespace {
 
 /// The last one makes what is printed.
 ChainSteps steps_for(const std::string& kind, const ChainFlags& chain) {
-  if (kind == "clusters") return chain.to_clusters();
+  if (kind.ends_with("clusters")) {
+    ChainSteps steps = chain.to_clusters();
+    if (kind != "clusters") steps.approximate.emplace();
+    if (kind == "rebuilt-clusters") steps.rebuild.emplace();
+    return steps;
+  }
   if (kind == "suppressed") return {.unpack = chain.to_digis().unpack, .suppress = chain.settings_of("suppress")};
   return {.unpack = chain.settings_of("unpack")};
 }
@@ -26,6 +31,8 @@ ExitStatus dump_command(CommandLine& line, Registry& registry) {
   std::string kind;
   std::vector<std::string> files;
   Section printing;
+  bool approximates = false;
+  bool rebuilds = false;
   ChainFlags chain;
   JobFlags job;
   line.argument("KIND", kind, fmt::format("one of {}", fmt::join(kinds, ", ")));
@@ -34,12 +41,21 @@ ExitStatus dump_command(CommandLine& line, Registry& registry) {
   line.repeated("fed", printing, ChannelFilter::fed_help);
   line.repeated("channel", printing, ChannelFilter::channel_help);
   line.collect(parameters_of(registry, "dump"), printing, "Options", {"input", "what"});
+  Parameters own;
+  own.flag("approximate", approximates, "clusters: print the form that RAW' stores");
+  own.flag("from_approximate", rebuilds, "clusters: approximate them, and print what is rebuilt from that");
+  line.assign(own);
   chain.declare(line, registry);
   job.declare(line);
   line.parse();
 
   if (std::ranges::count(kinds, kind) == 0)
     throw ConfigError(fmt::format("'{}' cannot be dumped; {}", kind, suggest(kind, kinds)));
+  if (approximates && rebuilds) throw ConfigError("--approximate and --from-approximate exclude each other");
+  if (approximates || rebuilds) {
+    if (kind != "clusters") throw ConfigError("only clusters can be approximated");
+    kind = rebuilds ? "rebuilt-clusters" : "approximate-clusters";
+  }
   Config config = Config().replay(files);
   config.modules = build_chain(steps_for(kind, chain));
   if (kind == "medians") config.modules.front().set("medians", "true");

@@ -22,6 +22,7 @@ ExitStatus run_program(std::span<char*> arguments) {
   add(line, "generate", generate_command, "Write simulated events, and on request their conditions");
   add(line, "inspect", inspect_command, "Show what a file of raw events holds");
   add(line, "convert", convert_command, "Copy the events of any files to one FRD file");
+  add(line, "repack", repack_command, "Suppress hybrid data, or emulate them, and write the FEDs anew");
   add(line, "merge", merge_command, "Join result files into one");
   CommandLine conditions = line.subcommand("conditions", "Work with conditions files");
   add(conditions, "import", conditions_import_command, "Make a conditions file from CMS's database, or from dumps");

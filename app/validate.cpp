@@ -40,6 +40,10 @@ ExitStatus validate_command(CommandLine& line, Registry& registry) {
   JobFlags job;
   line.arguments("FILE", files, true, "files of raw events");
   line.collect(parameters_of(registry, "validate"), comparing, "Options", {"input", "against"});
+  bool approximates = false;
+  Parameters own;
+  own.flag("approximate", approximates, "also compare the approximate clusters and the way back, as --hybrid does");
+  line.assign(own);
   chain.declare(line, registry);
   job.declare(line);
   line.parse();
@@ -47,11 +51,16 @@ ExitStatus validate_command(CommandLine& line, Registry& registry) {
   Config config = Config().replay(files);
   ChainSteps steps = has_noise(job.conditions_file()) ? chain.to_clusters() : ChainSteps{};
   if (steps.cluster) steps.suppress = chain.settings_of("suppress");
+  const ChainSteps::Step plain = std::vector<Setting>();
+  if (steps.suppresses_with("hybrid") || steps.suppresses_with("emulate_hybrid")) steps.pack = plain;
+  if (approximates || steps.suppresses_with("hybrid")) steps.approximate = steps.rebuild = plain;
   if (steps.unpack) {
     add_comparisons(config, comparing, steps);
   } else {
-    add_comparisons(config, comparing, {.unpack = chain.settings_of("unpack"), .suppress = steps.suppress});
-    if (steps.cluster) add_comparisons(config, comparing, {.cluster = steps.cluster});
+    add_comparisons(config, comparing,
+                    {.unpack = chain.settings_of("unpack"), .suppress = steps.suppress, .pack = steps.pack});
+    steps.suppress = steps.pack = std::nullopt;
+    if (steps.cluster || steps.approximate) add_comparisons(config, comparing, steps);
   }
   chain.warn_of_unused(config);
   return job.run(std::move(config), registry);

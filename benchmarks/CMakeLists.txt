@@ -2,7 +2,7 @@ add_library(stripunpack_benchmarks STATIC bench.cpp call_cases.cpp direct_cases.
   $<$<BOOL:${with_cuda}>:baseline.cu>)
 target_link_libraries(stripunpack_benchmarks
   PUBLIC stripunpack_cluster stripunpack_io_conditions stripunpack_io_raw stripunpack_pipeline
-  PRIVATE stripunpack_api nlohmann_json::nlohmann_json)
+  PRIVATE stripunpack_api stripunpack_approximate stripunpack_pack nlohmann_json::nlohmann_json)
 stripunpack_owns_folder(stripunpack_benchmarks)
 
 add_executable(write_speed write_speed.cpp)

@@ -36,6 +36,8 @@ std::vector<Case> all_cases(Workload& work, PipelineCases& pipelines, unsigned t
       {"resident-unpack", gpu, [&] { return rate(time_resident(work, TimedChain::unpack)); }},
       {"resident-cluster", gpu, [&] { return rate(time_resident(work, TimedChain::trigger)); }},
       {"resident-offline-cluster", gpu, [&] { return rate(time_resident(work, TimedChain::offline)); }},
+      {"resident-heavy-ion", gpu, [&] { return rate(time_resident(work, TimedChain::heavy_ion)); }},
+      {"resident-repack-heavy-ion", gpu, [&] { return rate(time_resident(work, TimedChain::heavy_ion_repack)); }},
       {"pinned-cluster", bus, [&] { return rate(pipelines.time({.from = From::pinned})); }},
       {"monitored-cluster", bus, [&] { return rate(pipelines.time({.from = From::pinned, .monitored = true})); }},
       {"per-event-cluster", bus, [&] { return rate(pipelines.time({.from = From::pinned, .event_by_event = true})); }},
@@ -47,10 +49,16 @@ std::vector<Case> all_cases(Workload& work, PipelineCases& pipelines, unsigned t
       {"baseline-unpack", bus, [&] { return rate(pipelines.time({.from = From::pageable, .baseline = true})); }},
       {"cpu-unpack", cpu, [&] { return rate(time_on_host(work, TimedChain::unpack, Backend::cpu)); }},
       {"cpu-cluster", cpu, [&] { return rate(time_on_host(work, TimedChain::trigger, Backend::cpu)); }},
+      {"cpu-heavy-ion", cpu, [&] { return rate(time_on_host(work, TimedChain::heavy_ion, Backend::cpu)); }},
+      {"cpu-repack-heavy-ion", cpu,
+       [&] { return rate(time_on_host(work, TimedChain::heavy_ion_repack, Backend::cpu)); }},
       {"parallel-cpu-cluster", cpu,
        [&] { return rate(pipelines.time({.from = From::pinned, .backend = Backend::cpu})); }},
       {"reference-unpack", cpu, [&] { return rate(time_on_host(work, TimedChain::unpack, Backend::reference)); }},
       {"reference-cluster", cpu, [&] { return rate(time_on_host(work, TimedChain::trigger, Backend::reference)); }},
+      {"reference-heavy-ion", cpu, [&] { return rate(time_on_host(work, TimedChain::heavy_ion, Backend::reference)); }},
+      {"reference-repack-heavy-ion", cpu,
+       [&] { return rate(time_on_host(work, TimedChain::heavy_ion_repack, Backend::reference)); }},
   };
 }
 
@@ -90,14 +98,17 @@ Results run(const Request& request, Registry& registry) {
   std::vector<double> bandwidths;
   for (const Case& timed : cases) {
     if (timed.uses != Case::Uses::cpu && !resources.engine->context().has_gpu()) continue;
-    if (timed.name.ends_with("cluster") && !work.has_noise()) continue;
+    if (timed.name.ends_with("cluster") && (!work.has_noise() || request.hybrid)) continue;
+    if (timed.name.ends_with("heavy-ion") && (!work.has_noise() || !request.hybrid)) continue;
     if (resources.engine->context().has_gpu() && (bandwidths.empty() || timed.uses == Case::Uses::bus))
       bandwidths.push_back(measure_upload(work.stream()));
     const CaseResult measured = timed.measure();
     results.cases.push_back({timed.name, measured.seconds_per_event, timed.uses == Case::Uses::bus, measured.call});
   }
   if (results.cases.empty())
-    throw ConfigError("no case can run: those of clusters need --conditions with noise, and most need a GPU");
+    throw ConfigError(
+        "no case can run: those of clusters need --conditions with noise, those of the heavy-ion chain also --hybrid, "
+        "and most need a GPU");
   if (!bandwidths.empty()) results.upload_bytes_per_second = median(bandwidths);
   return results;
 }

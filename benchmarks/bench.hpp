@@ -12,6 +12,8 @@ struct Request {
   std::string file;
   std::string conditions;
   bool partial_cabling = false;
+  /// The cases of the heavy-ion chain take the place of those of clusters, which refuse hybrid data.
+  bool hybrid = false;
   /// Words separated by commas; a case runs if its name contains one. Empty for all.
   std::string cases;
   Section options{.name = "options"};

@@ -22,12 +22,12 @@ std::string Results::to_text() const {
                                  bytes_per_event, digis_per_event);
   text += upload_bytes_per_second ? fmt::format("{}, uploads at {:.1f} GB/s\n", device, *upload_bytes_per_second / 1e9)
                                   : "no GPU is used\n";
-  text += fmt::format("{:<26}{:>12}{:>12}{:>8}", "case", "us an event", "events/s", "share");
+  text += fmt::format("{:<28}{:>12}{:>12}{:>8}", "case", "us an event", "events/s", "share");
   const bool has_calls = std::ranges::any_of(cases, [](const CaseResult& result) { return result.call.has_value(); });
   text += has_calls ? fmt::format("{:>10}{:>12}{:>10}\n", "CPU us", "latency us", "99%") : "\n";
   for (const CaseResult& result : cases) {
     const auto share = share_of(result, *this);
-    text += fmt::format("{:<26}{:>12.2f}{:>12.0f}{:>8}", result.name, result.seconds_per_event * 1e6,
+    text += fmt::format("{:<28}{:>12.2f}{:>12.0f}{:>8}", result.name, result.seconds_per_event * 1e6,
                         1 / result.seconds_per_event, share ? fmt::format("{:.0f}%", 100 * *share) : "");
     if (const auto& call = result.call)
       text += fmt::format("{:>10.0f}{:>12.0f}{:>10.0f}", call->cpu * 1e6, call->median_latency * 1e6,

@@ -6,6 +6,8 @@
 #include "dataformats/compare.hpp"
 #include "io/conditions/read_conditions.hpp"
 #include "io/raw/event_file.hpp"
+#include "plugins/approximate/approximation.hpp"
+#include "plugins/pack/packing.hpp"
 #include "plugins/unpack/cabling_fit.hpp"
 
 namespace stripunpack::bench {
@@ -28,7 +30,8 @@ FedBuffers read_strip_feds(const StoredEvent& stored) {
 
 ClusterConfig cluster_config(TimedChain chain) {
   if (chain == TimedChain::trigger) return {.max_size = ClusterConfig::hlt_max_size};
-  return {.remove_apv_shots = true, .suppression = {.pedestal_floor = false, .iterated_median = true}};
+  return {.remove_apv_shots = true,
+          .suppression = {.pedestal_floor = false, .iterated_median = true, .restore_baseline = true}};
 }
 
 }  // namespace
@@ -70,6 +73,7 @@ std::size_t Workload::events_in(double bytes) const {
 std::function<Output(RawEvent&)> Workload::runner(TimedChain chain, Backend backend, const Stream& stream) const {
   const auto unpacker = std::make_shared<Unpacker>(backend, UnpackConfig{}, stream);
   const auto clusterizer = std::make_shared<Clusterizer>(backend, cluster_config(chain), stream);
+  const auto suppressor = std::make_shared<Suppressor>(backend, SuppressConfig{.hybrid = true}, stream);
   return [=, this](RawEvent& raw) -> Output {
     if (chain == TimedChain::trigger) {
       Clustered clustered = (*clusterizer)(raw, *conditions_);
@@ -77,27 +81,32 @@ std::function<Output(RawEvent&)> Workload::runner(TimedChain chain, Backend back
     }
     Unpacked unpacked = (*unpacker)(raw, cabling_);
     if (chain == TimedChain::unpack) return {std::move(unpacked.digis), std::move(unpacked.status)};
-    return {(*clusterizer)(unpacked.digis, *conditions_), std::move(unpacked.status)};
+    if (chain == TimedChain::offline) return {(*clusterizer)(unpacked.digis, *conditions_), std::move(unpacked.status)};
+    Digis digis = (*suppressor)(unpacked.digis, *conditions_, &unpacked.status).digis;
+    Clusters clusters = (*clusterizer)(digis, *conditions_);
+    Output output{approximate(backend, clusters, stream), std::move(unpacked.status)};
+    if (chain == TimedChain::heavy_ion_repack) output.packed = pack(backend, raw, digis, stream);
+    return output;
   };
 }
 
 void Workload::verify(Output output, TimedChain chain, std::uint64_t first, const Stream& stream) {
-  output.status.fetch(stream);
-  verify(output.status.host(), chain, first);
-  std::visit(
-      [&](auto& product) {
-        product.fetch(stream);
-        verify(product.host(), chain, first);
-      },
-      output.product);
+  const auto check = [&](auto& product) {
+    product.fetch(stream);
+    verify(product.host(), chain, first);
+  };
+  check(output.status);
+  std::visit(check, output.product);
+  if (output.packed) check(*output.packed);
 }
 
 void Workload::verify(const AnyView& got, TimedChain chain, std::uint64_t first) {
   for (std::uint32_t event = 0; event < got.events; ++event) {
     const Output& right = expected(chain, first + event);
-    const AnyView product = std::visit([](const auto& held) -> AnyView { return held.host(); }, right.product);
-    const Comparison comparison =
-        compare(got, event, got.typed.type() == typeid(StatusView) ? right.status.host() : product, 0);
+    AnyView product = std::visit([](const auto& held) -> AnyView { return held.host(); }, right.product);
+    if (got.typed.type() == typeid(StatusView)) product = right.status.host();
+    if (got.typed.type() == typeid(PackedFedsView)) product = right.packed.value().host();
+    const Comparison comparison = compare(got, event, product, 0);
     if (!comparison.differences.empty())
       throw Error(ExitStatus::difference,
                   "a timed output is not the reference's, at " + comparison.differences.front());

@@ -9,8 +9,10 @@
 #include <vector>
 
 #include "cuda_utils/context.hpp"
+#include "dataformats/approximate_clusters.hpp"
 #include "dataformats/description.hpp"
 #include "dataformats/fed_buffers.hpp"
+#include "dataformats/packed_feds.hpp"
 #include "plugins/cluster/clusterizer.hpp"
 #include "plugins/unpack/unpacker.hpp"
 
@@ -20,12 +22,16 @@ enum class TimedChain : std::uint8_t {
   unpack,   ///< digis and status, with the CRC
   trigger,  ///< clusters from raw, with the hlt preset
   offline,  ///< clusters through digis, with all offline settings
+  /// Approximate clusters, through hybrid suppression and the offline chain.
+  heavy_ion,
+  heavy_ion_repack,  ///< the same, and the repacked FEDs
 };
 
 /// What a chain makes.
 struct Output {
-  std::variant<Digis, Clusters> product;
+  std::variant<Digis, Clusters, ApproximateClusters> product;
   Status status;
+  std::optional<PackedFeds> packed;
 };
 
 /// The events and conditions that are timed, and the right results for them. Event numbers go round in the events.

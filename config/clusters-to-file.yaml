@@ -7,6 +7,13 @@ source:
 conditions: {}
 modules:
   - {name: digis, type: unpack}
-  - {name: clusters, type: cluster, input: digis, remove_apv_shots: true, pedestal_floor: false, iterated_median: true}
+  - name: clusters
+    type: cluster
+    input: digis
+    remove_apv_shots: true
+    # These three matter for raw modes only.
+    pedestal_floor: false
+    iterated_median: true
+    restore_baseline: true
   # Add digis to the list to keep those too.
   - {name: out, type: hdf5, file: clusters.h5, products: [clusters]}

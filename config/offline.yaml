@@ -1,4 +1,4 @@
-# Digis and clusters with all of CMSSW's offline settings, except baseline restoration, which is not supported.
+# Digis and clusters with all of CMSSW's offline settings.
 #
 #   stripunpack run config/offline.yaml FILE... --conditions FILE
 version: 1
@@ -12,6 +12,7 @@ modules:
     input: digis
     preset: offline
     remove_apv_shots: true
-    # These two matter for raw modes only.
+    # These three matter for raw modes only.
     pedestal_floor: false
     iterated_median: true
+    restore_baseline: true

@@ -3,11 +3,14 @@
 #include <bit>
 #include <cstring>
 
+#include "dataformats/approximate_clusters.hpp"
 #include "dataformats/clusters.hpp"
 #include "dataformats/description.hpp"
 #include "dataformats/digis.hpp"
 #include "dataformats/medians.hpp"
+#include "dataformats/packed_feds.hpp"
 #include "dataformats/reason.hpp"
+#include "dataformats/restored_apvs.hpp"
 #include "dataformats/status.hpp"
 
 namespace stripunpack {
@@ -21,6 +24,17 @@ void add_clusters(const AnyView& view, std::string_view row, Table& table) {
   for (std::size_t i = 0; i < size.size(); ++i) size[i] = offsets[i + 1] - offsets[i];
   const auto charge = table.grow<std::uint32_t>("charge", size.size());
   measure_clusters(clusters, charge, table.grow<float>("barycenter", size.size()).data());
+}
+
+void add_rebuilt_clusters(const AnyView& view, std::string_view row, Table& table) {
+  add_rows(view, row, table);
+  const auto& clusters = std::any_cast<const RebuiltClustersView&>(view.typed);
+  const auto charge = table.grow<std::uint32_t>("charge", clusters.shape.clusters);
+  const auto barycenter = table.grow<float>("barycenter", charge.size());
+  for (std::uint32_t i = 0; i < charge.size(); ++i) {
+    charge[i] = clusters.charge(i);
+    barycenter[i] = clusters.barycenter(i);
+  }
 }
 
 /// Calls `visit(fed_id)` for each FED that has, or has a channel with, any reason but `ok`. Few have.
@@ -115,9 +129,29 @@ const Description& MediansView::description() {
   return describe<MediansView>("medians", "medians", {{"medians", "median", "input"}});
 }
 
+const Description& RestoredApvsView::description() {
+  return describe<RestoredApvsView>("restored_apvs", "restored channels", {{"restored_apvs", "restored_apv", "input"}});
+}
+
+const Description& ApproximateClustersView::description() {
+  return describe<ApproximateClustersView>("approximate_clusters", "approximate clusters",
+                                           {{"approximate_clusters", "approximate_cluster", "approximate cluster"}});
+}
+
+const Description& RebuiltClustersView::description() {
+  return describe<RebuiltClustersView>(
+      "rebuilt_clusters", "rebuilt clusters",
+      {{"rebuilt_clusters", "rebuilt_cluster", "rebuilt cluster", add_rebuilt_clusters}});
+}
+
+// It has no table: `record` writes it, as raw events.
+const Description& PackedFedsView::description() { return describe<PackedFedsView>("packed_feds", "packed bytes", {}); }
+
 std::vector<const Description*> described_products() {
-  return {&DigisView::description(), &ClustersView::description(), &StatusView::description(),
-          &MediansView::description()};
+  return {&DigisView::description(),           &ClustersView::description(),
+          &StatusView::description(),          &MediansView::description(),
+          &RestoredApvsView::description(),    &ApproximateClustersView::description(),
+          &RebuiltClustersView::description(), &PackedFedsView::description()};
 }
 
 }  // namespace stripunpack

@@ -15,11 +15,17 @@ struct ChainSteps {
 
   Step unpack;
   Step suppress;
-  Step cluster;
+  Step cluster;      ///< it takes the digis of `suppress` if that step has `hybrid` and this one has not
+  Step approximate;  ///< of the clusters
+  Step rebuild;      ///< from the approximate clusters
+  Step pack;         ///< the digis of `suppress`
+
+  /// Whether `suppress` has the flag `key` set.
+  bool suppresses_with(const std::string& key) const;
 };
 
-/// The modules of a chain, with their inputs. They are named `prefix` and then `digis`, `suppressed` or `clusters`, and
-/// the first reads the raw events.
+/// The modules of a chain, with their inputs. They are named `prefix` and then `digis`, `suppressed`, `packed`,
+/// `clusters`, `approximate` or `rebuilt`, and the first reads the raw events.
 std::vector<Section> build_chain(const ChainSteps& steps, const std::string& origin = "the command line",
                                  const std::string& prefix = "");
 

@@ -7,7 +7,7 @@ import pytest
 from helpers.paths import PROGRAM
 
 
-@pytest.mark.parametrize("data", ["data", "data/faults"])
+@pytest.mark.parametrize("data", ["data", "data/faults", "data/heavy-ion"])
 def test_every_golden_is_reproduced(shared, backend, data):
     command = [sys.executable, shared / "tools/conformance.py", PROGRAM, "--backend", backend, "--data", shared / data]
     done = subprocess.run(command, capture_output=True, text=True)

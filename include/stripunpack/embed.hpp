@@ -106,7 +106,12 @@ using Settings = std::map<std::string, std::string>;
 struct Steps {
   std::optional<Settings> unpack;
   std::optional<Settings> cluster;
-  std::optional<Settings> suppress;  ///< with `unpack`: the product "suppressed", of raw modes
+  /// With `unpack`: the product "suppressed", of raw modes. With {{"hybrid", "true"}} it is of all modes, and is what
+  /// `cluster` takes.
+  std::optional<Settings> suppress;
+  std::optional<Settings> approximate;  ///< with `cluster`: the product "approximate_clusters"
+  std::optional<Settings> rebuild;      ///< with `approximate`: the product "rebuilt_clusters"
+  std::optional<Settings> pack;         ///< with `suppress`: the product "packed_feds"
 };
 
 struct Request {

@@ -2,6 +2,7 @@
 
 #include "engine/backend.hpp"
 #include "plugins/cluster/clustering.hpp"
+#include "plugins/suppress/suppressor.hpp"
 
 namespace stripunpack {
 
@@ -11,13 +12,12 @@ namespace stripunpack {
 /// other back ends they are on the host at once. The conditions must live until the work has finished.
 class Clusterizer {
  public:
-  Clusterizer(Backend backend, const ClusterConfig& config, const Stream& stream)
-      : backend_(backend), state_{config, stream, FaultTally(place_of(backend), stream)} {}
+  Clusterizer(Backend backend, const ClusterConfig& config, const Stream& stream);
 
-  /// The trigger's chain, which stores no digis and never removes APV shots.
+  /// The trigger's chain. Unless it is set to hybrid suppression, it stores no digis and never removes APV shots.
   Clustered operator()(RawEvent& raw, const Conditions& conditions);
-  /// The offline chain. `digis` follow the cabling of `conditions`.
-  Clusters operator()(Digis& digis, const Conditions& conditions);
+  /// The offline chain. `digis` follow the cabling of `conditions`. `status` is for the `Suppressor` of hybrid data.
+  Clusters operator()(Digis& digis, const Conditions& conditions, Status* status = nullptr);
 
   /// Throws a `ConfigError` if the GPU has met hybrid data, or virgin raw without pedestals. The other back ends
   /// throw at once. Call it when the stream has finished.
@@ -28,6 +28,7 @@ class Clusterizer {
  private:
   Backend backend_;
   ClusterState state_;
+  std::optional<Suppressor> hybrid_suppressor_;
 };
 
 }  // namespace stripunpack

@@ -1,8 +1,7 @@
 #include "plugins/cluster/module.hpp"
 
-#include <stdexcept>
-
 #include "plugins/cluster/clusterizer.hpp"
+#include "plugins/suppress/module.hpp"
 #include "plugins/suppress/parameters.hpp"
 #include "plugins/unpack/parameters.hpp"
 #include "plugins/unpack/reading_module.hpp"
@@ -37,12 +36,14 @@ class ClusterModule final : public ReadingModule {
         "saturate", config_.saturate,
         "values of the 10-bit, topbot, botbot and premix packings end at 254 or 255; false keeps their low 8 "
         "bits, as CMSSW does");
-    parameters.flag("hybrid", "false clusters hybrid data as if they were zero-suppressed; by default they end the job",
-                    [this](bool is_hybrid) {
-                      if (is_hybrid)
-                        throw std::invalid_argument("hybrid suppression is not supported, so only false is valid");
-                      config_.stops_at_hybrid = false;
-                    });
+    parameters.flag(
+        "hybrid",
+        "true applies the hybrid suppression of heavy-ion runs first; false clusters hybrid data as if they "
+        "were zero-suppressed; by default they end the job",
+        [this](bool is_hybrid) {
+          config_.suppression.hybrid = is_hybrid;
+          config_.stops_at_hybrid = false;
+        });
     parameters.flag("remove_apv_shots", config_.remove_apv_shots,
                     "take the baseline off APVs with more than 64 digis; needs digis as input");
     declare_suppression(parameters, config_.suppression);
@@ -54,6 +55,7 @@ class ClusterModule final : public ReadingModule {
     clusters_ = job.produces<Clusters>();
     if (job.offers<Digis>(input_)) {
       digis_ = job.consumes<Digis>("input", input_, place_of(backend_));
+      if (config_.suppression.hybrid) digi_status_ = start_hybrid_suppression(job, input_, place_of(backend_));
       const UnpackConfig& reading = config_.reading;
       for (const auto& [key, is_set] : {std::pair{"crc", !reading.crc},
                                         {"legacy", reading.legacy},
@@ -72,7 +74,8 @@ class ClusterModule final : public ReadingModule {
   ModuleInstance make_instance(const Stream& stream) override {
     const auto clusterizer = std::make_shared<Clusterizer>(backend_, config_, stream);
     const auto acquire = [this, clusterizer](Batch& batch) {
-      if (digis_) return batch.put(clusters_, (*clusterizer)(batch.get(*digis_), batch.calibrated()));
+      Status* status = digi_status_ ? &batch.get(*digi_status_) : nullptr;
+      if (digis_) return batch.put(clusters_, (*clusterizer)(batch.get(*digis_), batch.calibrated(), status));
       Clustered clustered = (*clusterizer)(raw(batch), batch.calibrated());
       batch.put(clusters_, std::move(clustered.clusters));
       put(batch, std::move(clustered));
@@ -86,6 +89,7 @@ class ClusterModule final : public ReadingModule {
  private:
   ClusterConfig config_;
   std::optional<Token<Digis>> digis_;
+  std::optional<Token<Status>> digi_status_;
   Token<Clusters> clusters_;
 };
 

@@ -3,8 +3,10 @@
 
 #include <bit>
 
+#include "dataformats/approximate_clusters.hpp"
 #include "dataformats/clusters.hpp"
 #include "dataformats/digis.hpp"
+#include "dataformats/restored_apvs.hpp"
 #include "dataformats/status.hpp"
 #include "engine/plugin.hpp"
 #include "plugins/dump/line_filter.hpp"
@@ -53,20 +55,31 @@ std::string digi_lines(const DigisView& digis, const LineFilter& filter, std::ui
   return fmt::to_string(text);
 }
 
+std::span<const std::uint8_t> amplitudes_of(const ClustersView& clusters, std::uint32_t cluster) {
+  return std::span(clusters.amplitudes)
+      .subspan(clusters.amplitudes_of(cluster).begin, clusters.amplitudes_of(cluster).size());
+}
+
+std::vector<std::uint8_t> amplitudes_of(const RebuiltClustersView& clusters, std::uint32_t cluster) {
+  std::vector amplitudes(clusters.size[cluster], clusters.amplitude[cluster]);
+  return amplitudes;
+}
+
 /// `event detid first_strip adc,adc,...`, and on request the charge and the barycenter's bits in hexadecimal.
-std::string cluster_lines(const ClustersView& clusters, const LineFilter& filter, std::uint32_t event,
-                          std::uint64_t number, bool with_barycenter) {
+template <class View>
+std::string cluster_lines(const View& clusters, const LineFilter& filter, std::uint32_t event, std::uint64_t number,
+                          bool with_barycenter) {
   fmt::memory_buffer text;
   const fmt::appender out(text);
   for (std::uint32_t module = 0; module < clusters.shape.modules; ++module) {
     const Range range = clusters.of_module(event, module);
     for (std::uint32_t cluster = range.begin; cluster < range.end; ++cluster) {
       const std::uint32_t detid = clusters.cabling.module_detid(module);
-      const Range strips = clusters.amplitudes_of(cluster);
-      if (!filter.has_strips(detid, clusters.first_strip[cluster], strips.size())) continue;
+      const auto amplitudes = amplitudes_of(clusters, cluster);
+      if (!filter.has_strips(detid, clusters.first_strip[cluster], amplitudes.size())) continue;
       fmt::format_to(out, FMT_COMPILE("{} {} {}"), number, detid, clusters.first_strip[cluster]);
-      for (std::uint32_t i = strips.begin; i < strips.end; ++i)
-        fmt::format_to(out, FMT_COMPILE("{}{}"), i == strips.begin ? ' ' : ',', clusters.amplitudes[i]);
+      for (std::size_t i = 0; i < amplitudes.size(); ++i)
+        fmt::format_to(out, FMT_COMPILE("{}{}"), i == 0 ? ' ' : ',', amplitudes[i]);
       if (with_barycenter) {
         fmt::format_to(out, FMT_COMPILE(" {} {:08x}"), clusters.charge(cluster),
                        std::bit_cast<std::uint32_t>(clusters.barycenter(cluster)));
@@ -107,7 +120,8 @@ class Dump final : public Module {
                  "modules need a cabling; give --conditions, or a `conditions` section");
     }
     if (!lists_.is_empty()) wanted_.emplace(lists_);
-    if (with_barycenter_ && what_ != "clusters") job.reject("barycenter", "only clusters have a barycenter");
+    if (with_barycenter_ && what_ != "clusters" && what_ != "rebuilt_clusters")
+      job.reject("barycenter", "only clusters, and those rebuilt from approximate ones, have a barycenter");
     product_ = job.consumes("input", input_, choices_[chosen_].product->type, Place::host);
     const auto& products = job.state().products;
     const auto raw = std::ranges::find(products, RawEvent::name, &ProductEntry::type);
@@ -125,16 +139,18 @@ class Dump final : public Module {
       filter_ = {*wanted_, view.cabling};
       filter_conditions_ = cabled;
     }
-    // Two products are not printed as they are stored, because their lines are those of CMSSW's results.
+    // Three products are not printed as they are stored, because their lines are those of CMSSW's results.
     const auto* digis = what_ == "digis" ? std::any_cast<DigisView>(&view.typed) : nullptr;
     const auto* clusters = what_ == "clusters" ? std::any_cast<ClustersView>(&view.typed) : nullptr;
+    const auto* rebuilt = std::any_cast<RebuiltClustersView>(&view.typed);
     Table table;
-    if (digis == nullptr && clusters == nullptr) choices_[chosen_].table->add_to(table, view);
+    if (digis == nullptr && clusters == nullptr && rebuilt == nullptr) choices_[chosen_].table->add_to(table, view);
     const std::vector<bool> kept = table.ends.empty() ? std::vector<bool>() : filter_.rows_of(table);
     for (std::uint32_t event = 0; event < view.events; ++event) {
       const std::uint64_t number = batch.events[event].index;
       if (digis != nullptr) show(digi_lines(*digis, filter_, event, number));
       if (clusters != nullptr) show(cluster_lines(*clusters, filter_, event, number, with_barycenter_));
+      if (rebuilt != nullptr) show(cluster_lines(*rebuilt, filter_, event, number, with_barycenter_));
       if (!table.ends.empty()) show(table_lines(table, kept, event, number));
     }
     if (check_) check_->add(batch.get(raw_).host());
@@ -159,8 +175,9 @@ class Dump final : public Module {
     using enum ReadoutCheck::Data;
     if (what_ == "medians") return medians;
     if (choices_[chosen_].product == &StatusView::description()) return std::nullopt;
-    // Digis that come without a status were not read from the FEDs.
-    if (job.offers<Digis>(input_) && !job.offers<Status>(input_)) return suppressed_digis;
+    // Digis that come without a status were not read from the FEDs. Hybrid suppression takes all modes.
+    if (job.offers<Digis>(input_) && !job.offers<Status>(input_) && !job.offers<RestoredApvs>(input_))
+      return suppressed_digis;
     return job.has_conditions() ? std::optional(strips_of_modules) : std::nullopt;
   }
 

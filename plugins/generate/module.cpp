@@ -30,6 +30,14 @@ class Generate final : public Source {
     parameters.integer("feds", config_.feds, 0, fed_count, "how many FEDs to read out, from the first on");
     parameters.real("occupancy", config_.occupancy, 0, 1,
                     "roughly the share of strips that are hit; pile-up 70 is 0.057");
+    parameters.flag("hybrid", "make hybrid events, as in lead-lead runs: sets mode to zs10 and bent to 0.05",
+                    [this](bool is_hybrid) {
+                      if (is_hybrid) config_.make_hybrid();
+                    });
+    parameters.real(
+        "bent", config_.bent, 0, 1,
+        "the share of APVs whose baseline is dragged down and bent; the raw modes show them, and the 10-bit "
+        "zero-suppressed modes send them whole");
     std::vector<std::string> modes(readouts.size());
     std::ranges::transform(readouts, modes.begin(), &Readout::name);
     declare_mixable(

@@ -43,26 +43,72 @@ void draw_hits(float particles, Random& random, std::vector<Hit>& hits) {
   }
 }
 
-/// A value for each strip or sample: the hits, on a common mode and the noise of the conditions, and in virgin raw on
-/// the pedestals. A pedestal is a strip's mean, so there the common mode averages to 0.
-std::vector<Hit> add_baseline(std::span<const Hit> hits, ChannelKind kind, std::uint32_t input, Random& random) {
-  const simulated::ChannelCalibration calibration = simulated::calibration(input);
-  std::vector<Hit> values(kind == ChannelKind::scope ? scope_samples : strips_per_channel);
+/// The baseline of an APV that a highly ionising particle has hit: lowered, tilted, and with a trough and a step.
+class BentBaseline {
+ public:
+  explicit BentBaseline(Random& random)
+      : level_(-static_cast<float>(random.between(20, 110))),
+        slope_(0.2F * random.normal()),
+        trough_strip_(static_cast<float>(random.below(strips_per_apv))),
+        trough_width_(static_cast<float>(random.between(3, 40))),
+        trough_depth_(static_cast<float>(random.below(90))),
+        step_strip_(random.below(4 * strips_per_apv)),
+        step_(40 * random.normal()) {}
+
+  float at(std::uint32_t strip) const {
+    const float distance = (static_cast<float>(strip) - trough_strip_) / trough_width_;
+    return level_ + (slope_ * static_cast<float>(strip)) - (trough_depth_ / (1 + (distance * distance))) +
+           (strip >= step_strip_ ? step_ : 0);
+  }
+
+ private:
+  float level_;
+  float slope_;
+  float trough_strip_;
+  float trough_width_;
+  float trough_depth_;
+  std::uint32_t step_strip_;
+  float step_;
+};
+
+/// A value for each strip or sample: the hits, on a baseline and the noise of the conditions, and in virgin raw on the
+/// pedestals. A pedestal is a strip's mean, so there the common mode averages to 0.
+///
+/// A hybrid FED's values are halved around 512, and it keeps only the hits of an APV that is not bent.
+std::vector<Hit> add_baseline(std::span<const Hit> hits, ChannelKind kind, std::uint32_t input, float bent_share,
+                              Random& random) {
+  const bool is_hybrid = kind == ChannelKind::zero_suppressed;
+  std::optional<simulated::ChannelCalibration> calibration;
+  std::vector<Hit> values;
   auto hit = hits.begin();
-  int common_mode = 0;
-  for (std::uint32_t strip = 0; strip < values.size(); ++strip) {
-    if (strip % strips_per_apv == 0)
-      common_mode = static_cast<int>(random.below(21)) + (kind == ChannelKind::virgin_raw ? -10 : 30);
-    int level = common_mode + (kind == ChannelKind::virgin_raw ? calibration.pedestals[strip] : 0);
-    if (hit != hits.end() && hit->strip == strip) level += (hit++)->adc;
-    const float value = static_cast<float>(level) + (calibration.noise[strip % strips_per_channel] * random.normal());
-    values[strip] = {static_cast<std::uint16_t>(strip),
-                     static_cast<std::uint16_t>(std::clamp<float>(value + 0.5F, 0, fed::adc_mask))};
+  const std::uint32_t strips = kind == ChannelKind::scope ? scope_samples : strips_per_channel;
+  for (std::uint32_t first = 0; first < strips; first += strips_per_apv) {
+    const auto common_mode = static_cast<float>(random.below(21)) + (kind == ChannelKind::virgin_raw ? -10.0F : 30.0F);
+    const auto bent = bent_share > 0 && random.chance(bent_share) ? std::optional(BentBaseline(random)) : std::nullopt;
+    if (is_hybrid && !bent) {
+      for (; hit != hits.end() && hit->strip < first + strips_per_apv; ++hit) values.push_back(*hit);
+      continue;
+    }
+    if (!calibration) calibration = simulated::calibration(input);
+    for (std::uint32_t strip = first; strip < std::min(first + strips_per_apv, strips); ++strip) {
+      float value = bent ? bent->at(strip - first) : common_mode;
+      value += calibration->noise[strip % strips_per_channel] * random.normal();
+      if (hit != hits.end() && hit->strip == strip) value += static_cast<float>((hit++)->adc);
+      if (kind == ChannelKind::virgin_raw) value += static_cast<float>(calibration->pedestals[strip]);
+      if (is_hybrid) value = (value + 1024) / 2;
+      values.push_back({static_cast<std::uint16_t>(strip),
+                        static_cast<std::uint16_t>(std::clamp<float>(value + 0.5F, 0, fed::adc_mask))});
+    }
   }
   return values;
 }
 
 }  // namespace
+
+void SimulatorConfig::make_hybrid() {
+  readout = *std::ranges::find(readouts, "zs10", &Readout::name);
+  bent = 0.05F;
+}
 
 FedContent simulate_content(const SimulatorConfig& config, std::uint64_t event, std::uint32_t fed_id, Random& random) {
   const Readout readout = config.readout.value_or(readouts[random.below(readouts.size())]);
@@ -79,8 +125,9 @@ FedContent simulate_content(const SimulatorConfig& config, std::uint64_t event, 
   std::vector<Hit> hits;
   for (std::uint32_t channel = 0; channel < units * channels_per_unit; ++channel) {
     draw_hits(channel < cabled ? busyness * config.occupancy * strips_per_channel / mean_width : 0, random, hits);
-    if (readout.kind != ChannelKind::zero_suppressed)
-      hits = add_baseline(hits, readout.kind, input_of(fed_id, channel), random);
+    const float bent = channel < cabled ? config.bent : 0;
+    if (readout.kind != ChannelKind::zero_suppressed || (readout.packing == fed::Packing::bits10 && bent > 0))
+      hits = add_baseline(hits, readout.kind, input_of(fed_id, channel), bent, random);
     const MedianPair medians{static_cast<std::uint16_t>(random.between(100, 160)),
                              static_cast<std::uint16_t>(random.between(100, 160))};
     content.channels[channel].bytes = pack_channel(readout, hits, medians);
@@ -98,7 +145,7 @@ std::vector<std::uint8_t> simulate_fed(const SimulatorConfig& config, std::uint6
 
 std::uint64_t estimate_event_bytes(const SimulatorConfig& config) {
   const bool is_suppressed = config.readout && config.readout->kind == ChannelKind::zero_suppressed;
-  const float bytes_per_strip = is_suppressed ? 0.03F + (2 * config.occupancy) : 2;
+  const float bytes_per_strip = is_suppressed ? 0.03F + (2 * config.occupancy) + config.bent : 2;
   return 1 + static_cast<std::uint64_t>(bytes_per_strip *
                                         static_cast<float>(config.feds * channels_per_fed * strips_per_channel));
 }

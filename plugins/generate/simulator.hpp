@@ -22,6 +22,10 @@ struct SimulatorConfig {
   std::optional<fed::BufferFormat> format = fed::BufferFormat::old_slink;
   float damage = 0;  ///< the share of FEDs
   bool frame_damage = true;
+  float bent = 0;  ///< the share of APVs
+
+  /// As in lead-lead runs.
+  void make_hybrid();
 };
 
 /// What one FED holds before any damage.

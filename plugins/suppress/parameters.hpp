@@ -13,6 +13,9 @@ inline void declare_suppression(Parameters& parameters, SuppressConfig& config) 
                   "raw modes: signal over noise that keeps a strip beside another");
   parameters.real("high_threshold", config.high_threshold, 0, 1000,
                   "raw modes: signal over noise that keeps a strip alone");
+  parameters.flag("restore_baseline", config.restore_baseline,
+                  "raw modes: follow the baseline of APVs that are dragged down and distorted; offline does, with "
+                  "iterated_median and without pedestal_floor");
 }
 
 }  // namespace stripunpack

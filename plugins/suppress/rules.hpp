@@ -60,4 +60,25 @@ STRIPUNPACK_HD std::uint32_t saturate(int value) {
   return value == static_cast<int>(fed::adc_mask) ? 255 : std::min(std::max(value, 0), 254);
 }
 
+/// In hybrid mode the firmware has more than 8 bits, and does not saturate.
+STRIPUNPACK_HD std::uint32_t adc_of_kept(int value, const SuppressConfig& config) {
+  return config.emulate_hybrid ? std::max(value, 0) : saturate(value);
+}
+
+// In hybrid mode the firmware sends some APVs whole, with their values halved around 512.
+
+/// An APV with more digis counts as sent whole. One with more values that are not 0 has its baseline restored.
+inline constexpr std::uint32_t most_suppressed = 64;
+/// The firmware sends an APV whole if the median of its halved values is lower.
+inline constexpr int least_suppressed_median = 502;
+
+STRIPUNPACK_HD int to_hybrid(int value) { return (value + 1024) / 2; }
+STRIPUNPACK_HD int from_hybrid(int adc) { return (2 * adc) - 1024; }
+
+/// Whether a zero-suppressed channel has an APV that counts as sent whole.
+STRIPUNPACK_HD bool has_whole_apv(const std::uint16_t* strips, std::uint32_t count) {
+  return count > most_suppressed && (strips[most_suppressed] % strips_per_channel < strips_per_apv ||
+                                     strips[count - 1 - most_suppressed] % strips_per_channel >= strips_per_apv);
+}
+
 }  // namespace stripunpack::suppression

@@ -6,10 +6,11 @@
 
 namespace stripunpack {
 
-Unpacked Unpacker::operator()(RawEvent& raw, const std::shared_ptr<const Cabling>& cabling) {
-  static constexpr ByBackend<decltype(&cpu::unpack)> unpack{
+Unpacked unpack(Backend backend, RawEvent& raw, const std::shared_ptr<const Cabling>& cabling,
+                const UnpackConfig& config, FaultTally& faults, const Stream& stream) {
+  static constexpr ByBackend<decltype(&cpu::unpack)> functions{
       {reference::unpack, cpu::unpack, with_cuda ? gpu::unpack : nullptr}};
-  return unpack.of(backend_)(raw, cabling, config_, faults_, stream_);
+  return functions.of(backend)(raw, cabling, config, faults, stream);
 }
 
 }  // namespace stripunpack

@@ -106,9 +106,13 @@ std::optional<nb::tuple> next_delivery(const PipelineRun& run) {
                         delivery->conditions ? std::optional(Calibrations{delivery->conditions}) : std::nullopt);
 }
 
-void set_chain(Config& config, const Step& unpack, const Step& cluster) {
+void set_chain(Config& config, const Step& unpack, const Step& cluster, const Step& approximate) {
   const auto settings = [](const Step& step) { return step ? std::optional(to_settings(*step)) : std::nullopt; };
-  config.modules = build_chain({.unpack = settings(unpack), .cluster = settings(cluster)}, "the call", "");
+  config.modules = build_chain({.unpack = settings(unpack),
+                                .cluster = settings(cluster),
+                                .approximate = settings(approximate),
+                                .rebuild = settings(approximate)},
+                               "the call", "");
 }
 
 void bind_events(nb::module_& module) {
@@ -150,8 +154,10 @@ void bind_events(nb::module_& module) {
 
   nb::class_<api::Processor>(module, "Processor")
       .def("__init__",
-           [](api::Processor* self, const api::Context& context, Step unpack, Step cluster, Step suppress) {
-             new (self) api::Processor(context, {std::move(unpack), std::move(cluster), std::move(suppress)});
+           [](api::Processor* self, const api::Context& context, Step unpack, Step cluster, Step suppress,
+              const Step& approximate) {
+             new (self) api::Processor(
+                 context, {std::move(unpack), std::move(cluster), std::move(suppress), approximate, approximate});
            })
       .def("process", process);
 }

@@ -22,6 +22,7 @@ def batches(
     conditions: Conditions | StrPath | None = None,
     *,
     unpack: Mapping[str, Value] | None = None,
+    approximate: bool = False,
     on_gpu: bool = False,
     partial_cabling: bool = False,
     other_runs: bool = False,
@@ -47,8 +48,11 @@ def batches(
         pipeline["conditions"] = {"file": conditions, "partial_cabling": partial_cabling, "other_runs": other_runs}
     elif unpack is not None:
         raise ConfigError("`unpack` selects the offline chain, which needs conditions")
+    elif approximate:
+        raise ConfigError("`approximate` is for clusters, which need conditions")
     config = load(pipeline, paths, origin="the call")
-    config.set_chain(*map(to_settings, (own, None) if conditions is None else (unpack, own)))
+    first, second = (own, None) if conditions is None else (unpack, own)
+    config.set_chain(to_settings(first), to_settings(second), {} if approximate else None)
 
     for ids, products, noise in deliveries(_core.Running(config, None, True, on_gpu, loaded)):
         columns = zip(_EVENT_COLUMNS.items(), zip(*ids, strict=True), strict=True)

@@ -75,7 +75,7 @@ def _process(
     other_runs: bool,
     *steps: Mapping[str, Value] | None,
 ) -> Result | Iterator[Result]:
-    """`steps` are unpack, cluster and suppress. The results stay on `device`, if one is given."""
+    """`steps` are unpack, cluster, suppress and approximate. The results stay on `device`, if one is given."""
     if device is not None and context.backend() != "cuda":
         raise DeviceError(f"on_gpu needs the cuda back end, and this is {context.backend()}")
     settings = [to_settings(step) for step in steps]
@@ -144,7 +144,7 @@ def unpack(
         raise ConfigError(f"the conditions were loaded for {conditions.backend}, not for {backend}")
     context, device = (conditions._context, conditions._device) if conditions else (context_of(backend or "auto", 0), 0)
     place = device if on_gpu else None
-    return _process(source, reading, context, conditions, place, partial_cabling, other_runs, own, None, suppress)
+    return _process(source, reading, context, conditions, place, partial_cabling, other_runs, own, None, suppress, None)
 
 
 @overload
@@ -153,6 +153,7 @@ def cluster(
     conditions: Conditions,
     *,
     unpack: Mapping[str, Value] | None = None,
+    approximate: bool = False,
     on_gpu: bool = False,
     partial_cabling: bool = False,
     other_runs: bool = False,
@@ -164,6 +165,7 @@ def cluster(
     conditions: Conditions,
     *,
     unpack: Mapping[str, Value] | None = None,
+    approximate: bool = False,
     on_gpu: bool = False,
     partial_cabling: bool = False,
     other_runs: bool = False,
@@ -174,6 +176,7 @@ def cluster(
     conditions: Conditions,
     *,
     unpack: Mapping[str, Value] | None = None,
+    approximate: bool = False,
     on_gpu: bool = False,
     partial_cabling: bool = False,
     other_runs: bool = False,
@@ -182,11 +185,13 @@ def cluster(
     """Clusters and status: of an event, of a dict from FED id to bytes, or of each event of files or an iterator.
 
     `parameters` are those of the `cluster` module, and for files those of `open`. `unpack`, the parameters of that
-    module or `{}`, selects the offline chain, whose result has digis too.
+    module or `{}`, selects the offline chain, whose result has digis too. `approximate` adds the products
+    `approximate_clusters` and `rebuilt_clusters`.
     """
     if not isinstance(conditions, Conditions):
         raise TypeError(f"expected stripunpack.Conditions(path), not {type(conditions).__name__}")
     device = conditions._device if on_gpu else None
     reading, own = split_reading(parameters)
     context = conditions._context
-    return _process(source, reading, context, conditions, device, partial_cabling, other_runs, unpack, own, None)
+    steps = unpack, own, None, {} if approximate else None
+    return _process(source, reading, context, conditions, device, partial_cabling, other_runs, *steps)

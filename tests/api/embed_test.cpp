@@ -242,6 +242,21 @@ TEST_P(Embedding, HybridDataFailAloneUnlessTheyAreAllowed) {
   EXPECT_FALSE(clusters_of(call(lenient, marked, request)).empty());
 }
 
+TEST_P(Embedding, TheHeavyIonChainClustersTheSuppressedDigis) {
+  const api::Context context = open_context();
+  const api::Request request{.conditions = host_conditions(context), .copy_to_host = true};
+  const api::Settings hybrid{{"hybrid", "true"}};
+  const api::Settings plain;
+  api::Processor whole(context, {plain, plain, hybrid, plain, plain, plain});
+  api::Processor only_clusters(context, {.cluster = hybrid});
+  const HostEvent event(0, {.feds = 2, .readout = readout_named("zs10"), .bent = 0.1F});
+  const api::Result result = call(whole, event.feds, request);
+  EXPECT_THAT(result.products(),
+              ::testing::IsSupersetOf({"restored_apvs", "packed_feds", "approximate_clusters", "rebuilt_clusters"}));
+  EXPECT_EQ(clusters_of(result), clusters_of(call(only_clusters, event.feds, request)));
+  EXPECT_EQ(result.columns("approximate_clusters", api::Memory::host).back().size, clusters_of(result).size());
+}
+
 TEST_P(Embedding, EveryProductHasNamedColumns) {
   const api::Context context = open_context();
   api::Processor processor(context, {.unpack = api::Settings{{"medians", "true"}}, .suppress = api::Settings{}});

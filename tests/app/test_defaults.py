@@ -99,9 +99,10 @@ def test_a_lead_collision_is_refused_as_hybrid_data(stripunpack, shared, golden,
     ]
     job.append("--partial-cabling")
     done = stripunpack(*job, status=2)
-    assert re.search(r"event 0: FED \d+ channel \d+ .* hybrid data.*--hybrid=false", done.stderr)
+    assert re.search(
+        r"event 0: FED \d+ channel \d+ .* hybrid data.*--hybrid .*heavy-ion.yaml.*--hybrid=false", done.stderr
+    )
     assert done.stdout == "" != stripunpack(*job, "--hybrid=false").stdout
-    assert "not supported" in stripunpack(*job, "--hybrid", status=2).stderr
 
 
 def test_the_reference_is_not_validated_against_itself(stripunpack, tmp_path, generated):

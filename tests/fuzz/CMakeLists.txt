@@ -3,8 +3,8 @@ add_library(stripunpack_fuzz_targets STATIC conditions.cpp event_files.cpp fed.c
 target_include_directories(stripunpack_fuzz_targets PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(stripunpack_fuzz_targets
   PUBLIC stripunpack_core
-  PRIVATE stripunpack_cluster stripunpack_generate stripunpack_io_import stripunpack_io_raw
-    hwy::hwy ZLIB::ZLIB)
+  PRIVATE stripunpack_approximate stripunpack_cluster stripunpack_generate stripunpack_io_import stripunpack_io_raw
+    stripunpack_pack hwy::hwy ZLIB::ZLIB)
 
 if(STRIPUNPACK_FUZZ)
   add_executable(stripunpack_fuzz main.cpp)

@@ -1,5 +1,5 @@
-// `cpu` against `reference`, from one FED buffer to the clusters of both chains. The input has a byte for each option,
-// in the order in which they are taken here, and then the buffer.
+// `cpu` against `reference`, from one FED buffer to the clusters of both chains, and through the heavy-ion chain. The
+// input has a byte for each option, in the order in which they are taken here, and then the buffer.
 
 #include <fmt/core.h>
 #include <hwy/targets.h>
@@ -14,6 +14,7 @@
 #include "plugins/unpack/unpacker.hpp"
 #include "support/bytes.hpp"
 #include "tests/fuzz/targets.hpp"
+#include "tests/helpers/heavy_ion.hpp"
 #include "tests/helpers/random_inputs.hpp"
 
 namespace stripunpack::fuzz {
@@ -125,12 +126,14 @@ std::size_t decode_fed(Input input) {
   const Stream& stream = host_stream();
   static const Conditions conditions(testing::rough_tables(cabled_feds), stream);
   static const auto fed_order = Cabling::in_fed_order(stream);
-  const InstructionSet instruction_set(input.byte());
+  const std::uint8_t variant = input.byte();
+  const InstructionSet instruction_set(variant);
   const UnpackConfig reading = take_reading(input);
   ClusterConfig config = take_clustering(input);
   config.reading = {
       .reader = ReaderKind::cluster, .crc = reading.crc, .apve_check = reading.apve_check, .legacy = reading.legacy};
   config.stops_at_hybrid = false;
+  config.suppression.restore_baseline = (variant & 0x20U) != 0;
   RawEvent raw = take_event(input);
 
   // A FED without cabling is unpacked in FED order, which alone gives scope samples.
@@ -151,6 +154,11 @@ std::size_t decode_fed(Input input) {
   const Clustered expected_from_raw = reference(raw, conditions);
   require_same(got_from_raw.status.host(), expected_from_raw.status.host());
   require_same(got_from_raw.clusters.host(), expected_from_raw.clusters.host());
+
+  config.suppression = testing::with_method(config.suppression, variant >> 6U);
+  testing::HeavyIonChain(Backend::cpu, raw, got, conditions, config, stream)
+      .for_each_pair({Backend::reference, raw, expected, conditions, config, stream},
+                     [](const auto& ours, const auto& right) { require_same(ours.host(), right.host()); });
   return expected.digis.host().shape.digis + expected_from_raw.clusters.host().shape.clusters;
 }
 

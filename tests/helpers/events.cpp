@@ -12,19 +12,15 @@ void PrintTo(Reason reason, std::ostream* out) { *out << name_of(reason); }
 }  // namespace stripunpack
 
 namespace stripunpack::testing {
-namespace {
 
-template <class View>
-void expect_same_views(const View& got, const View& expected) {
-  ASSERT_EQ(got.shape.events, expected.shape.events);
-  for (std::uint32_t event = 0; event < got.shape.events; ++event) {
+void expect_same_views(const AnyView& got, const AnyView& expected) {
+  ASSERT_EQ(got.events, expected.events);
+  for (std::uint32_t event = 0; event < got.events; ++event) {
     const Comparison comparison = compare(got, event, expected, event);
     ASSERT_TRUE(comparison.differences.empty())
-        << View::name << " of event " << event << ", " << comparison.differences[0];
+        << got.levels.back().row << " of event " << event << ", " << comparison.differences[0];
   }
 }
-
-}  // namespace
 
 Readout readout_named(std::string_view name) {
   return readouts.at(std::ranges::find(readouts, name, &Readout::name) - readouts.begin());

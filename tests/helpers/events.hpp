@@ -3,6 +3,7 @@
 #include <map>
 #include <vector>
 
+#include "dataformats/description.hpp"
 #include "dataformats/fed_buffers.hpp"
 #include "plugins/cluster/clusterizer.hpp"
 #include "plugins/generate/pack_channel.hpp"
@@ -36,6 +37,7 @@ Hits hits_of(const DigisView& digis, std::uint32_t fed_id, std::uint32_t channel
 ConditionsTables uniform_tables(std::vector<Connection> connections, float noise = 4);
 
 // These compare products that are on the host, value by value.
+void expect_same_views(const AnyView& got, const AnyView& expected);
 void expect_same(const Unpacked& got, const Unpacked& expected);
 void expect_same(const Clusters& got, const Clusters& expected);
 void expect_same(const Digis& got, const Digis& expected);

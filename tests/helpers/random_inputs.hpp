@@ -19,7 +19,7 @@ inline ClusterConfig random_config(Random& random) {
           random.chance(0.5) ? 0 : tenths(30000),
           random.chance(0.5),
           random.chance(0.5),
-          {random.chance(0.5), random.chance(0.5), tenths(40), tenths(70)}};
+          {random.chance(0.5), random.chance(0.5), tenths(40), tenths(70), random.chance(0.5)}};
 }
 
 /// Has partly cabled and bad modules, unusable gains, negative pedestals, and many bad strips.

@@ -15,11 +15,11 @@ __device__ __forceinline__ void remove_shot(KeyedDigi* digis, unsigned count) {
   for (unsigned k = 0; k < per_lane; ++k) {
     const unsigned i = (k * warp::size) + warp::lane();
     const bool belongs = i < count && digis[i].key() / strips_per_apv == apv;
-    below_top[k] = belongs ? fed::adc_mask - digis[i].adc() : elsewhere;
+    below_top[k] = belongs ? KeyedDigi::most_adc - digis[i].adc() : elsewhere;
     is_wide = is_wide || (belongs && digis[i].adc() > 255);
   }
-  const auto [last_above, first_below] = warp::select<10>(below_top, Shot::most_digis - 1);
-  const Shot shot{fed::adc_mask - last_above, fed::adc_mask - first_below, !warp::any(is_wide)};
+  const auto [last_above, first_below] = warp::select<KeyedDigi::adc_bits>(below_top, Shot::most_digis - 1);
+  const Shot shot{KeyedDigi::most_adc - last_above, KeyedDigi::most_adc - first_below, !warp::any(is_wide)};
   __syncwarp();
   for (unsigned k = 0; k < per_lane; ++k) {
     if (below_top[k] == elsewhere || shot.is_left_alone()) continue;

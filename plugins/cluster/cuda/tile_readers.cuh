@@ -11,13 +11,14 @@
 
 namespace stripunpack::gpu {
 
-/// Suppresses the raw row of lane `lane` into `digis`.
+/// Suppresses the raw row of lane `lane`, and puts its digis behind the `count` that the workspace has.
 template <class Read>
 __device__ __forceinline__ unsigned read_raw_row(const Suppression& with, const Tile& tile, unsigned lane,
-                                                 ChannelKind kind, Read read, KeyedDigi* digis) {
-  return suppress_channel(with, tile.first_row + lane, kind, read, [&](unsigned i, unsigned strip, unsigned adc) {
-    digis[i] = KeyedDigi::of((lane * strips_per_channel) + strip, adc);
-  });
+                                                 ChannelKind kind, Read read, Workspace& workspace, unsigned count) {
+  const auto sink = [&](unsigned i, unsigned strip, unsigned adc) {
+    workspace.digis[count + i] = KeyedDigi::of((lane * strips_per_channel) + strip, adc);
+  };
+  return suppress_channel(with, tile.first_row + lane, kind, workspace.baseline, read, sink).count;
 }
 
 /// Decodes FED bytes, so that no digi ever reaches global memory.
@@ -55,7 +56,7 @@ class RawReader {
         const ChannelPlace raw = place_of_lane(place_, first);
         count += read_raw_row(
             with, tile, first++, raw.kind(), [&](unsigned strip) { return read_raw_value(bytes_, raw, strip); },
-            workspace.digis + count);
+            workspace, count);
       }
     }
     return count;
@@ -126,7 +127,7 @@ class DigisReader {
       } else {
         const auto kind = static_cast<ChannelKind>(warp::from_lane(static_cast<unsigned>(kind_), first));
         count += read_raw_row(
-            with, tile, first++, kind, [&](unsigned strip) { return adcs_[from + strip]; }, workspace.digis + count);
+            with, tile, first++, kind, [&](unsigned strip) { return adcs_[from + strip]; }, workspace, count);
       }
     }
     return count;

@@ -3,18 +3,22 @@
 #include <cstdint>
 
 #include "plugins/cluster/rules.hpp"
+#include "plugins/suppress/cuda/warp_baseline.cuh"
 
 namespace stripunpack::gpu {
 
 /// A digi in one word, before it is known to be live.
 struct KeyedDigi {
   static constexpr std::uint32_t removed = 1U << 15U;
+  /// Hybrid emulation gives values past 10 bits.
+  static constexpr unsigned adc_bits = 11;
+  static constexpr std::uint32_t most_adc = (1U << adc_bits) - 1;
 
   std::uint32_t word;
 
   __device__ static KeyedDigi of(std::uint32_t key, std::uint32_t adc) { return {(key << LiveDigi::key_shift) | adc}; }
   __device__ std::uint32_t key() const { return word >> LiveDigi::key_shift; }
-  __device__ std::uint32_t adc() const { return word & fed::adc_mask; }
+  __device__ std::uint32_t adc() const { return word & most_adc; }
   __device__ bool is_removed() const { return (word & removed) != 0; }
 };
 
@@ -36,6 +40,7 @@ struct Workspace {
   };
   union {
     uint4 stage[most_chunks + 1];
+    BaselineRoom baseline;
     Candidates candidates;
   };
 };

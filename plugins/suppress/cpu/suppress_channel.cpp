@@ -1,8 +1,10 @@
 #include "plugins/suppress/cpu/suppress_channel.hpp"
 
 #include <bit>
+#include <functional>
 #include <limits>
 
+#include "plugins/suppress/cpu/restore_baseline.hpp"
 #include "plugins/suppress/rules.hpp"
 
 namespace stripunpack::cpu {
@@ -10,8 +12,6 @@ namespace {
 
 using namespace suppression;
 
-/// 16 bits each, so that the compiler's vectors hold many.
-using Values = std::array<std::int16_t, strips_per_apv>;
 constexpr std::int16_t left_out = std::numeric_limits<std::int16_t>::max();
 
 int count_below(const Values& values, int limit) {
@@ -47,8 +47,8 @@ int doubled_iterated_median(Values values, const StripNoise* strips, int offset)
 }
 
 /// Goes through an APV in windows of 16 strips, each with two neighbours on either side.
-void keep_strips(const Values& values, const StripNoise* strips, int first_strip, const SuppressConfig& config,
-                 KeptStrips& kept) {
+void keep_strips(const Values& values, const StripNoise* strips, std::uint32_t first_strip,
+                 const SuppressConfig& config, KeptStrips& kept) {
   constexpr int window = 16;
   constexpr int margin = 2;
   constexpr int end = strips_per_apv;
@@ -62,32 +62,117 @@ void keep_strips(const Values& values, const StripNoise* strips, int first_strip
     }
     for (std::uint32_t left = (levels.kept() >> margin) % (1U << window); left != 0; left &= left - 1) {
       const int strip = first + std::countr_zero(left);
-      kept.strip[kept.count] = first_strip + strip;
-      kept.adc[kept.count++] = saturate(values[strip]);
+      kept.add(first_strip + strip, adc_of_kept(values[strip], config));
     }
   }
+}
+
+const StripNoise* strips_of(const Conditions& conditions, std::uint32_t row, std::uint32_t first_strip) {
+  return &conditions.host().strips[(std::size_t{row} * strips_per_channel) + first_strip];
+}
+
+bool is_bad_apv(const StripNoise* strips) {
+  return std::all_of(strips, strips + strips_per_apv, std::mem_fn(&StripNoise::is_bad));
+}
+
+bool is_restored_in_hybrid_mode(const Values& values, const StripNoise* strips) {
+  return strips_per_apv - std::ranges::count(values, 0) > most_suppressed && !is_bad_apv(strips);
+}
+
+Values read_apv(const RawChannel& channel, std::uint32_t first, const Conditions& conditions,
+                const SuppressConfig& config) {
+  Values values;
+  std::copy_n(channel.values + first, strips_per_apv, values.begin());
+  if (channel.kind != ChannelKind::virgin_raw) return values;
+  conditions.require_pedestals(channel.row);
+  const std::uint16_t* pedestals =
+      &conditions.host().pedestals[(std::size_t{channel.row} * strips_per_channel) + first];
+  for (std::uint32_t i = 0; i < strips_per_apv; ++i)
+    values[i] = static_cast<std::int16_t>(subtract_pedestal(values[i], pedestals[i], config));
+  return values;
+}
+
+/// Subtracts the baseline of a raw APV, if it is to be restored.
+bool restore(Values& values, const StripNoise* strips, int offset, const SuppressConfig& config) {
+  if (config.hybrid ? !is_restored_in_hybrid_mode(values, strips)
+                    : !config.restore_baseline || !baseline::is_dragged_down(offset) || is_bad_apv(strips)) {
+    return false;
+  }
+  const Baseline found(values, strips);
+  if (!config.hybrid && !found.is_distorted()) return false;
+  found.subtract_from(values, offset);
+  return true;
+}
+
+void suppress_whole_apv(Values values, const StripNoise* strips, std::uint32_t first, const SuppressConfig& config,
+                        KeptStrips& kept) {
+  if (!is_restored_in_hybrid_mode(values, strips)) {
+    for (std::uint32_t i = 0; i < strips_per_apv; ++i) {
+      if (values[i] > 0) kept.add(first + i, saturate(values[i]));
+    }
+    return;
+  }
+  // The values are even, so their common mode is whole, and drops out where there is a baseline.
+  const Baseline found(values, strips);
+  found.subtract_from(values, found.has_too_few_points() ? doubled_iterated_median(values, strips, 0) : 0);
+  kept.restored_apvs |= 1U << (first / strips_per_apv);
+  keep_strips(values, strips, first, config, kept);
 }
 
 }  // namespace
 
 KeptStrips suppress_channel(const RawChannel& channel, const Conditions& conditions, const SuppressConfig& config) {
-  const bool is_virgin = channel.kind == ChannelKind::virgin_raw;
-  if (is_virgin) conditions.require_pedestals(channel.row);
-  const HostCalibrations& calibrations = conditions.host();
   KeptStrips kept;
   int offset = 0;
   for (std::uint32_t first = 0; first < strips_per_channel; first += strips_per_apv) {
-    const std::size_t index = (std::size_t{channel.row} * strips_per_channel) + first;
-    Values values;
-    for (std::uint32_t i = 0; i < strips_per_apv; ++i) {
-      const int value = channel.values[first + i];
-      values[i] = static_cast<std::int16_t>(
-          is_virgin ? subtract_pedestal(value, calibrations.pedestals[index + i], config) : value);
-    }
-    const StripNoise* strips = &calibrations.strips[index];
+    Values values = read_apv(channel, first, conditions, config);
+    const StripNoise* strips = strips_of(conditions, channel.row, first);
     offset = config.iterated_median ? doubled_iterated_median(values, strips, offset) : doubled_median(values);
-    for (std::int16_t& value : values) value = static_cast<std::int16_t>(subtract_common_mode(value, offset));
-    keep_strips(values, strips, static_cast<int>(first), config, kept);
+    if (restore(values, strips, offset, config)) {
+      kept.restored_apvs |= 1U << (first / strips_per_apv);
+    } else {
+      for (std::int16_t& value : values) value = static_cast<std::int16_t>(subtract_common_mode(value, offset));
+    }
+    keep_strips(values, strips, first, config, kept);
+  }
+  return kept;
+}
+
+KeptStrips suppress_hybrid(const HybridChannel& channel, const Conditions& conditions, const SuppressConfig& config) {
+  KeptStrips kept;
+  const auto second_apv = std::ranges::partition_point(
+      channel.strips, [](std::uint16_t strip) { return strip % strips_per_channel < strips_per_apv; });
+  const auto middle = static_cast<std::uint32_t>(second_apv - channel.strips.begin());
+  for (std::uint32_t first = 0; first < strips_per_channel; first += strips_per_apv) {
+    const Range digis =
+        first == 0 ? Range{0, middle} : Range{middle, static_cast<std::uint32_t>(channel.strips.size())};
+    if (digis.size() <= most_suppressed) {
+      for (std::uint32_t i = digis.begin; i < digis.end; ++i)
+        kept.add(channel.strips[i] % strips_per_channel, saturate(channel.adcs[i]));
+      continue;
+    }
+    Values values;
+    values.fill(static_cast<std::int16_t>(from_hybrid(0)));
+    for (std::uint32_t i = digis.begin; i < digis.end; ++i)
+      values[channel.strips[i] % strips_per_apv] = static_cast<std::int16_t>(from_hybrid(channel.adcs[i]));
+    suppress_whole_apv(values, strips_of(conditions, channel.row, first), first, config, kept);
+  }
+  return kept;
+}
+
+KeptStrips emulate_hybrid(const RawChannel& channel, const Conditions& conditions, const SuppressConfig& config) {
+  KeptStrips kept;
+  for (std::uint32_t first = 0; first < strips_per_channel; first += strips_per_apv) {
+    Values values = read_apv(channel, first, conditions, config);
+    const StripNoise* strips = strips_of(conditions, channel.row, first);
+    for (std::int16_t& value : values) value = static_cast<std::int16_t>(to_hybrid(value));
+    const int offset = doubled_median(values);
+    if (offset < 2 * least_suppressed_median && !is_bad_apv(strips)) {
+      for (std::uint32_t i = 0; i < strips_per_apv; ++i) kept.add(first + i, values[i]);
+      continue;
+    }
+    for (std::int16_t& value : values) value = static_cast<std::int16_t>(2 * subtract_common_mode(value, offset));
+    keep_strips(values, strips, first, config, kept);
   }
   return kept;
 }

@@ -1,12 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "cuda_utils/alarm.hpp"
 #include "cuda_utils/kernel_attributes.hpp"
 #include "dataformats/conditions.hpp"
-#include "dataformats/digis.hpp"
-#include "plugins/suppress/suppress_config.hpp"
+#include "dataformats/status.hpp"
+#include "plugins/suppress/suppressed.hpp"
 
 namespace stripunpack::gpu {
 
@@ -18,9 +19,9 @@ struct Suppression {
 };
 
 /// Only queues work.
-Digis suppress(Digis& raw_digis, const Conditions& conditions, const SuppressConfig& config, Alarm& no_pedestals,
-               const Stream& stream);
+Suppressed suppress(Digis& digis, Status* status, const Conditions& conditions, const SuppressConfig& config,
+                    Alarm& no_pedestals, const Stream& stream);
 
-KernelAttributes suppress_attributes();
+std::vector<KernelAttributes> suppress_attributes();
 
 }  // namespace stripunpack::gpu

@@ -2,118 +2,127 @@
 
 #include <cstdint>
 
-#include "cuda_utils/warp_select.cuh"
-#include "plugins/suppress/cuda/suppression.hpp"
-#include "plugins/suppress/rules.hpp"
+#include "plugins/suppress/cuda/warp_baseline.cuh"
+
+// What a warp does to a channel, an APV at a time. Each function calls `sink(index, strip, adc)` for the digis that it
+// makes, with indices from 0 and strips within the channel.
 
 namespace stripunpack::gpu {
 
-/// An APV in the registers of a warp: lane `l` has the strips `4l` to `4l + 3`. All lanes call each function together.
-class WarpApv {
- public:
-  static constexpr unsigned per_lane = strips_per_apv / warp::size;
-
-  /// `read(strip)` gives the value of a strip of the channel.
-  template <class Read>
-  __device__ __forceinline__ WarpApv(const Suppression& with, std::uint32_t row, unsigned apv, bool is_virgin,
-                                     Read read)
-      : first_strip_((apv * strips_per_apv) + (warp::lane() * per_lane)) {
-    for (unsigned i = 0; i < per_lane; ++i) {
-      const unsigned strip = first_strip_ + i;
-      strips_[i] = {with.calibrations.strip_texture[(row * strips_per_channel) + strip]};
-      values_[i] = static_cast<int>(read(strip));
-      if (is_virgin)
-        values_[i] = suppression::subtract_pedestal(values_[i], with.calibrations.pedestals(row, strip), with.config);
-    }
-  }
-
-  /// Subtracts the common mode and returns it, doubled. That of the APV before serves one without good strips.
-  __device__ __forceinline__ int subtract_common_mode(bool iterated, int offset) {
-    constexpr unsigned left_out = ~0U;
-    unsigned biased[per_lane];
-    for (unsigned i = 0; i < per_lane; ++i)
-      biased[i] = iterated && strips_[i].is_bad() ? left_out : values_[i] + suppression::bias;
-#pragma unroll 1
-    for (int rounds = iterated ? suppression::iterated_medians : 1; rounds > 0; --rounds) {
-      unsigned count = 0;
-      for (const unsigned value : biased) count += value != left_out ? 1 : 0;
-      count = warp::sum(count);
-      if (count == 0) break;
-      const auto [middle, next] = warp::select<suppression::biased_bits>(biased, (count - 1) / 2);
-      offset = static_cast<int>(middle + (count % 2 == 0 ? next : middle)) - (2 * suppression::bias);
-      for (unsigned i = 0; i < per_lane; ++i) {
-        if (suppression::stands_out(values_[i], offset, strips_[i])) biased[i] = left_out;
-      }
-    }
-    for (int& value : values_) value = suppression::subtract_common_mode(value, offset);
-    return offset;
-  }
-
-  /// Calls `sink(index, strip, adc)` for each strip that is kept, with indices from `index` on. Returns the next index.
-  template <class Sink>
-  __device__ __forceinline__ unsigned keep_strips(const SuppressConfig& config, unsigned index, Sink sink) const {
-    // The lane's strips are bits 4 to 7, between those of its two neighbours.
-    suppression::Levels levels;
-    const int before = from_lane_before(values_[per_lane - 1]);
-    const int after = from_lane_after(values_[0]);
-    for (unsigned i = 0; i < per_lane; ++i) {
-      levels.set(per_lane + i, values_[i], strips_[i], config);
-      const bool next_is_larger = (i + 1 < per_lane ? values_[i + 1] : after) >= (i > 0 ? values_[i - 1] : before);
-      levels.next_is_larger |= (next_is_larger ? 1U : 0U) << (per_lane + i);
-    }
-    levels.low = with_neighbours(levels.low);
-    levels.high = with_neighbours(levels.high);
-
-    const unsigned kept = (levels.kept() >> per_lane) % (1U << per_lane);
-    const auto places = warp::sum_scan<unsigned>(__popc(kept));
-    unsigned place = index + places.before;
-    for (unsigned i = 0; i < per_lane; ++i) {
-      if ((kept >> i & 1U) != 0) sink(place++, first_strip_ + i, suppression::saturate(values_[i]));
-    }
-    return index + places.total;
-  }
-
- private:
-  // Beyond the ends of the APV all is 0.
-
-  template <class T>
-  __device__ static T from_lane_before(T value) {
-    value = __shfl_up_sync(warp::all_lanes, value, 1);
-    return warp::lane() == 0 ? 0 : value;
-  }
-  template <class T>
-  __device__ static T from_lane_after(T value) {
-    value = __shfl_down_sync(warp::all_lanes, value, 1);
-    return warp::lane() == warp::size - 1 ? 0 : value;
-  }
-  __device__ static std::uint32_t with_neighbours(std::uint32_t bits) {
-    return (from_lane_before(bits) >> per_lane) | bits | (from_lane_after(bits) << per_lane);
-  }
-
-  unsigned first_strip_;
-  int values_[per_lane];
-  StripNoise strips_[per_lane];
+struct Kept {
+  unsigned count = 0;
+  unsigned restored_apvs = 0;  ///< a bit for each
 };
 
-/// Suppresses a raw channel with a warp, an APV at a time, and returns how many strips it has given to `sink`.
-template <class Read, class Sink>
-__device__ __forceinline__ unsigned suppress_channel(const Suppression& with, std::uint32_t row, ChannelKind kind,
-                                                     Read read, Sink sink) {
-  const bool is_virgin = kind == ChannelKind::virgin_raw;
-  if (is_virgin &&
-      (!with.calibrations.has_pedestals || with.calibrations.pedestals(row, 0) == ConditionsTables::no_pedestal)) {
-    if (warp::lane() == 0) atomicMin(with.no_pedestals, row);
-    return 0;
+/// Raises the alarm if not.
+__device__ __forceinline__ bool has_pedestals(const Suppression& with, std::uint32_t row) {
+  if (with.calibrations.has_pedestals && with.calibrations.pedestals(row, 0) != ConditionsTables::no_pedestal)
+    return true;
+  if (warp::lane() == 0) atomicMin(with.no_pedestals, row);
+  return false;
+}
+
+template <class Sink>
+__device__ __forceinline__ auto saturating(Sink sink) {
+  return [=](unsigned index, unsigned strip, int value) { sink(index, strip, suppression::saturate(value)); };
+}
+
+/// Subtracts the baseline of a raw APV, if it is to be restored.
+__device__ __forceinline__ bool restore(WarpApv& apv, int offset, const SuppressConfig& config, BaselineRoom& room) {
+  if (config.hybrid ? !apv.is_restored_in_hybrid_mode()
+                    : !config.restore_baseline || !baseline::is_dragged_down(offset) || apv.is_bad()) {
+    return false;
   }
-  unsigned kept = 0;
+  WarpBaseline found(apv, room);
+  if (!config.hybrid && !found.is_distorted()) return false;
+  found.clean(apv);
+  found.subtract_from(apv, offset);
+  return true;
+}
+
+/// For a raw channel. `read(strip)` gives its values.
+template <class Read, class Sink>
+__device__ __forceinline__ Kept suppress_channel(const Suppression& with, std::uint32_t row, ChannelKind kind,
+                                                 BaselineRoom& room, Read read, Sink sink) {
+  const bool is_virgin = kind == ChannelKind::virgin_raw;
+  if (is_virgin && !has_pedestals(with, row)) return {};
+  Kept kept;
   int offset = 0;
 #pragma unroll 1
   for (unsigned index = 0; index < apvs_per_channel; ++index) {
     WarpApv apv(with, row, index, is_virgin, read);
-    offset = apv.subtract_common_mode(with.config.iterated_median, offset);
-    kept = apv.keep_strips(with.config, kept, sink);
+    offset = apv.common_mode(with.config.iterated_median, offset);
+    if (restore(apv, offset, with.config, room)) {
+      kept.restored_apvs |= 1U << index;
+    } else {
+      for (int& value : apv.values) value = suppression::subtract_common_mode(value, offset);
+    }
+    kept.count = apv.give(apv.kept(with.config), kept.count, saturating(sink));
   }
   __syncwarp();
+  return kept;
+}
+
+/// For a virgin-raw channel.
+template <class Read, class Sink>
+__device__ __forceinline__ Kept emulate_hybrid(const Suppression& with, std::uint32_t row, Read read, Sink sink) {
+  if (!has_pedestals(with, row)) return {};
+  Kept kept;
+#pragma unroll 1
+  for (unsigned index = 0; index < apvs_per_channel; ++index) {
+    WarpApv apv(with, row, index, true, read);
+    for (int& value : apv.values) value = suppression::to_hybrid(value);
+    const int offset = apv.common_mode(false, 0);
+    unsigned mask = WarpApv::all_strips;
+    if (offset >= 2 * suppression::least_suppressed_median || apv.is_bad()) {
+      for (int& value : apv.values) value = 2 * suppression::subtract_common_mode(value, offset);
+      mask = apv.kept(with.config);
+    }
+    kept.count = apv.give(mask, kept.count, [&](unsigned i, unsigned strip, int value) {
+      sink(i, strip, suppression::adc_of_kept(value, with.config));
+    });
+  }
+  return kept;
+}
+
+/// For the `count` digis of a zero-suppressed channel.
+template <class Sink>
+__device__ __forceinline__ Kept suppress_hybrid(const Suppression& with, std::uint32_t row, const std::uint16_t* strips,
+                                                const std::uint16_t* adcs, unsigned count, BaselineRoom& room,
+                                                Sink sink) {
+  const unsigned in_first_apv = warp::sum<unsigned>(__popc(WarpApv::mask_of([&](unsigned k) {
+    const unsigned i = (k * warp::size) + warp::lane();
+    return i < count && strips[i] % strips_per_channel < strips_per_apv;
+  })));
+  Kept kept;
+#pragma unroll 1
+  for (unsigned index = 0; index < apvs_per_channel; ++index) {
+    const Range digis = index == 0 ? Range{0, in_first_apv} : Range{in_first_apv, count};
+    if (digis.size() <= suppression::most_suppressed) {
+      for (unsigned i = warp::lane(); i < digis.size(); i += warp::size)
+        saturating(sink)(kept.count + i, strips[digis.begin + i] % strips_per_channel, adcs[digis.begin + i]);
+      kept.count += digis.size();
+      continue;
+    }
+    __syncwarp();  // the room is free
+    warp::fill(room.levels, strips_per_apv, 0);
+    for (unsigned k = 0, i = digis.begin + warp::lane(); k < WarpApv::per_lane; ++k, i += warp::size) {
+      if (i < digis.end) room.levels[strips[i] % strips_per_apv] = static_cast<std::int16_t>(adcs[i]);
+    }
+    __syncwarp();
+    WarpApv apv(with, row, index, false,
+                [&](unsigned strip) { return suppression::from_hybrid(room.levels[strip % strips_per_apv]); });
+    unsigned mask = WarpApv::mask_of([&](unsigned i) { return apv.values[i] > 0; });
+    if (apv.is_restored_in_hybrid_mode()) {
+      WarpBaseline found(apv, room);
+      found.clean(apv);
+      // The values are even, so their common mode is whole, and drops out where there is a baseline.
+      found.subtract_from(apv, found.has_too_few_points() ? apv.common_mode(true, 0) : 0);
+      kept.restored_apvs |= 1U << index;
+      mask = apv.kept(with.config);
+    }
+    kept.count = apv.give(mask, kept.count, saturating(sink));
+  }
   return kept;
 }
 

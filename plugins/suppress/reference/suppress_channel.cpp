@@ -4,16 +4,10 @@
 #include <cmath>
 #include <vector>
 
+#include "plugins/suppress/reference/restore_baseline.hpp"
+
 namespace stripunpack::reference {
 namespace {
-
-struct Strip {
-  int value;
-  float noise;
-  bool is_bad;
-};
-
-using Apv = std::vector<Strip>;
 
 Apv read_apv(const RawChannel& channel, std::size_t apv, const HostCalibrations& calibrations,
              const SuppressConfig& config) {
@@ -67,10 +61,39 @@ bool is_kept(const Apv& strips, int here, const SuppressConfig& config) {
   return supports(-1) && supports(1);
 }
 
-std::uint8_t adc_of(int value) {
+int adc_of(int value) {
   if (value < 0) return 0;
   if (value <= 253) return value;
   return value == 1023 ? 255 : 254;
+}
+
+void subtract(Apv& strips, float common_mode) {
+  for (Strip& strip : strips) strip.value = static_cast<int>(static_cast<float>(strip.value) - common_mode);
+}
+
+bool is_bad(const Apv& strips) { return std::ranges::all_of(strips, &Strip::is_bad); }
+
+bool is_restored_in_hybrid_mode(const Apv& strips) {
+  return !is_bad(strips) && std::ranges::count_if(strips, [](const Strip& strip) { return strip.value != 0; }) > 64;
+}
+
+void keep_strips(const Apv& strips, std::uint32_t apv, const SuppressConfig& config, KeptStrips& kept) {
+  for (int i = 0; std::cmp_less(i, strips.size()); ++i) {
+    if (is_kept(strips, i, config)) kept.add((apv * strips_per_apv) + i, adc_of(strips[i].value));
+  }
+}
+
+/// For an APV that was sent whole.
+void suppress_whole_apv(Apv strips, std::uint32_t apv, const SuppressConfig& config, KeptStrips& kept) {
+  if (is_restored_in_hybrid_mode(strips)) {
+    restore_baseline(strips, iterated_median(strips, 0));
+    kept.restored_apvs |= 1U << apv;
+    keep_strips(strips, apv, config, kept);
+    return;
+  }
+  for (std::uint32_t i = 0; i < strips_per_apv; ++i) {
+    if (strips[i].value > 0) kept.add((apv * strips_per_apv) + i, adc_of(strips[i].value));
+  }
 }
 
 }  // namespace
@@ -79,14 +102,57 @@ KeptStrips suppress_channel(const RawChannel& channel, const Conditions& conditi
   if (channel.kind == ChannelKind::virgin_raw) conditions.require_pedestals(channel.row);
   KeptStrips kept;
   float offset = 0;
-  for (std::size_t apv = 0; apv < apvs_per_channel; ++apv) {
+  for (std::uint32_t apv = 0; apv < apvs_per_channel; ++apv) {
     Apv strips = read_apv(channel, apv, conditions.host(), config);
     offset = config.iterated_median ? iterated_median(strips, offset) : median(strips);
-    for (Strip& strip : strips) strip.value = static_cast<int>(static_cast<float>(strip.value) - offset);
+    if (config.hybrid ? is_restored_in_hybrid_mode(strips)
+                      : config.restore_baseline && !is_bad(strips) && offset < -20 && is_distorted(strips)) {
+      restore_baseline(strips, offset);
+      kept.restored_apvs |= 1U << apv;
+    } else {
+      subtract(strips, offset);
+    }
+    keep_strips(strips, apv, config, kept);
+  }
+  return kept;
+}
+
+KeptStrips suppress_hybrid(const HybridChannel& channel, const Conditions& conditions, const SuppressConfig& config) {
+  KeptStrips kept;
+  for (std::uint32_t apv = 0; apv < apvs_per_channel; ++apv) {
+    std::vector<std::size_t> digis;
+    for (std::size_t i = 0; i < channel.strips.size(); ++i) {
+      if (channel.strips[i] % strips_per_channel / strips_per_apv == apv) digis.push_back(i);
+    }
+    if (digis.size() <= 64) {
+      for (const std::size_t i : digis) kept.add(channel.strips[i] % strips_per_channel, adc_of(channel.adcs[i]));
+      continue;
+    }
+    Apv strips;
+    const std::size_t first = (std::size_t{channel.row} * strips_per_channel) + (apv * strips_per_apv);
+    for (const StripNoise strip : std::span(conditions.host().strips).subspan(first, strips_per_apv))
+      strips.push_back({-1024, strip.noise(), strip.is_bad()});
+    for (const std::size_t i : digis) strips[channel.strips[i] % strips_per_apv].value = (2 * channel.adcs[i]) - 1024;
+    suppress_whole_apv(std::move(strips), apv, config, kept);
+  }
+  return kept;
+}
+
+KeptStrips emulate_hybrid(const RawChannel& channel, const Conditions& conditions, const SuppressConfig& config) {
+  conditions.require_pedestals(channel.row);
+  KeptStrips kept;
+  for (std::uint32_t apv = 0; apv < apvs_per_channel; ++apv) {
+    Apv strips = read_apv(channel, apv, conditions.host(), config);
+    for (Strip& strip : strips) strip.value = (strip.value + 1024) / 2;
+    const float common_mode = median(strips);
+    const bool is_sent_whole = !is_bad(strips) && common_mode < 502;
+    if (!is_sent_whole) {
+      subtract(strips, common_mode);
+      for (Strip& strip : strips) strip.value *= 2;
+    }
     for (int i = 0; std::cmp_less(i, strips.size()); ++i) {
-      if (!is_kept(strips, i, config)) continue;
-      kept.strip[kept.count] = (apv * strips_per_apv) + i;
-      kept.adc[kept.count++] = adc_of(strips[i].value);
+      if (is_sent_whole || is_kept(strips, i, config))
+        kept.add((apv * strips_per_apv) + i, std::max(strips[i].value, 0));
     }
   }
   return kept;

@@ -16,7 +16,7 @@ namespace stripunpack::cpu::HWY_NAMESPACE {
 namespace {
 
 // Each lane sums every eighth word, and the compiler makes vectors of the lanes.
-bool crc_matches(const FedBuffer fed, const std::uint8_t* bytes) {
+std::uint32_t crc_of(const FedBuffer fed, const std::uint8_t* bytes) {
   constexpr std::uint32_t lanes = 8;
   const std::uint32_t words = fed.words() - 1;
   const std::uint32_t first_block = ((words - 1) % lanes) + 1;
@@ -43,7 +43,7 @@ bool crc_matches(const FedBuffer fed, const std::uint8_t* bytes) {
     total = crc::append<1>(total, sums[lane]);
     parity ^= parities[lane];
   }
-  return crc::matches(fed, total, crc::has_odd_parity(parity));
+  return crc::finish(fed, total, crc::has_odd_parity(parity));
 }
 
 }  // namespace
@@ -53,10 +53,10 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace stripunpack::cpu {
 
-HWY_EXPORT(crc_matches);
+HWY_EXPORT(crc_of);
 
-bool crc_matches(const FedBuffer& fed, const std::uint8_t* bytes) {
-  return HWY_DYNAMIC_DISPATCH(crc_matches)(fed, bytes);
+std::uint32_t crc_of(const FedBuffer& fed, const std::uint8_t* bytes) {
+  return HWY_DYNAMIC_DISPATCH(crc_of)(fed, bytes);
 }
 
 }  // namespace stripunpack::cpu

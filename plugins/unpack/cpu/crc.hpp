@@ -4,7 +4,7 @@
 
 namespace stripunpack::cpu {
 
-/// `bytes` are those that `fed` was made of.
-bool crc_matches(const FedBuffer& fed, const std::uint8_t* bytes);
+/// The CRC that the buffer should state. `bytes` are those that `fed` was made of.
+std::uint32_t crc_of(const FedBuffer& fed, const std::uint8_t* bytes);
 
 }  // namespace stripunpack::cpu

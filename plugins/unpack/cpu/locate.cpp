@@ -86,7 +86,7 @@ class Locator {
     const Walk walk = payload.find_channels(fed, extents.data());
     if (walk.fault != Reason::ok) return walk.fault;
     if (const Reason fault = check_frame(buffer, policy_.config); fault != Reason::ok) return fault;
-    if (policy_.config.checks_crc() && !crc_matches(buffer, bytes)) return Reason::bad_crc;
+    if (policy_.config.checks_crc() && crc_of(buffer, bytes) != buffer.stated_crc()) return Reason::bad_crc;
     if (policy_.config.makes_full_checks()) {
       if (const Reason fault = check_fully(fed, walk); fault != Reason::ok) return fault;
     }

@@ -18,8 +18,9 @@ __device__ __forceinline__ std::uint32_t join_crc_sums(std::uint32_t sum) {
   return sum;
 }
 
-/// Lane `l` sums every 32nd word, ending `l` words before the last one in front of the trailer.
-__device__ __forceinline__ bool crc_matches(const FedBuffer& fed) {
+/// The CRC that the buffer should state. Lane `l` sums every 32nd word, ending `l` words before the last one in front
+/// of the trailer.
+__device__ __forceinline__ std::uint32_t crc_of(const FedBuffer& fed) {
   const std::uint32_t last = fed.words() - 2;
   std::uint32_t index = (last - warp::lane()) % warp::size;
   std::uint64_t sum = 0;
@@ -36,7 +37,7 @@ __device__ __forceinline__ bool crc_matches(const FedBuffer& fed) {
     parity ^= *low ^ *high;
   }
   const bool odd = crc::has_odd_parity(warp::ballot(crc::has_odd_parity(parity)));
-  return crc::matches(fed, warp::from_lane(join_crc_sums<warp::size / 2>(crc::reduce(sum)), 0), odd);
+  return crc::finish(fed, warp::from_lane(join_crc_sums<warp::size / 2>(crc::reduce(sum)), 0), odd);
 }
 
 /// Finds the channels of the units in the payload.
@@ -83,7 +84,7 @@ __device__ __forceinline__ Reason check_fed(WalkedFed& fed, ChannelExtent* exten
   const Walk walk = find_channels(fed, extents);
   if (walk.fault != Reason::ok) return walk.fault;
   if (const Reason fault = check_frame(fed.buffer, config); fault != Reason::ok) return fault;
-  if (config.checks_crc() && !crc_matches(fed.buffer)) return Reason::bad_crc;
+  if (config.checks_crc() && crc_of(fed.buffer) != fed.buffer.stated_crc()) return Reason::bad_crc;
   return config.makes_full_checks() ? check_fully(fed, walk) : Reason::ok;
 }
 

@@ -11,10 +11,12 @@
 /// x^(15·2^k) = x^(2^k) + 1, and so the powers of x that step from word to word have only a few terms.
 namespace stripunpack::crc {
 
+inline constexpr std::uint32_t trinomial = 0x8003;
+
 /// x^exponent modulo the trinomial.
 constexpr std::uint32_t power(std::uint32_t exponent) {
   std::uint32_t value = 1;
-  for (std::uint32_t i = 0; i < exponent; ++i) value = (value << 1U) ^ ((value & 0x4000U) != 0 ? 0x8003U : 0);
+  for (std::uint32_t i = 0; i < exponent; ++i) value = (value << 1U) ^ ((value & 0x4000U) != 0 ? trinomial : 0);
   return value;
 }
 
@@ -68,13 +70,13 @@ STRIPUNPACK_HD bool has_odd_parity(std::uint64_t word) {
 #endif
 }
 
-/// `sum` and `odd` are the polynomial and the parity of all words before the trailer.
-STRIPUNPACK_HD bool matches(const FedBuffer& fed, std::uint64_t sum, bool odd) {
-  const std::uint64_t trailer = fed.trailer();
-  const std::uint64_t message = append<1>(sum, trailer & ~fed::trailer::Crc::mask);
-  // The stated CRC is part of the trailer, so the parity of the whole buffer must be even.
-  return odd == has_odd_parity(trailer) &&
-         reduce(times_power<16>(shorten(message)) ^ fed::trailer::Crc::of(trailer)) == 0;
+/// The CRC that the buffer should state. `sum` and `odd` are the polynomial and the parity of all words before the
+/// trailer.
+STRIPUNPACK_HD std::uint32_t finish(const FedBuffer& fed, std::uint64_t sum, bool odd) {
+  const std::uint64_t trailer = fed.trailer() & ~fed::trailer::Crc::mask;
+  const std::uint32_t remainder = reduce(times_power<16>(shorten(append<1>(sum, trailer))));
+  // The CRC has the parity of the buffer. Adding the trinomial changes the parity, and not the remainder.
+  return has_odd_parity(trailer ^ remainder) == odd ? remainder : remainder ^ trinomial;
 }
 
 }  // namespace stripunpack::crc

@@ -16,8 +16,11 @@ class FedBuffer {
   /// `bytes` is aligned to 8.
   STRIPUNPACK_HD FedBuffer(const std::uint8_t* bytes, std::uint32_t size) : bytes_(bytes), size_(size) {}
 
-  /// Makes the checks without which nothing can be read. All other functions need it to have returned `ok`.
-  STRIPUNPACK_HD Reason open() {
+  /// Makes the checks without which nothing can be read. Those of the headers and the payload need it to have
+  /// returned `ok`. Without it, the words are read as in the old S-link format.
+  ///
+  /// With `takes_any_format`, an unknown format byte counts as that of the old S-link format.
+  STRIPUNPACK_HD Reason open(bool takes_any_format = false) {
     namespace tracker = fed::tracker_header;
     if (size_ == 0) return Reason::empty;
     if (size_ % fed::word_bytes != 0) return Reason::size_not_multiple_of_8;
@@ -26,10 +29,9 @@ class FedBuffer {
     if (tracker::Format::of(tracker_) == tracker::new_format) {
       flip_ = 3;
     } else if (tracker::Format::of(tracker_) != tracker::old_format) {
-      if (tracker::VmeFormat::of(tracker_) != tracker::old_format) return Reason::bad_format;
-      flip_ = 3;
-      is_vme_ = true;
-      tracker_ = exchange_halves(tracker_);
+      is_vme_ = tracker::VmeFormat::of(tracker_) == tracker::old_format;
+      if (!is_vme_ && !takes_any_format) return Reason::bad_format;
+      if (is_vme_) flip_ = 3, tracker_ = exchange_halves(tracker_);
     }
     if (!has_full_debug_header() && header_type() != fed::HeaderType::apv_error) return Reason::bad_header_type;
     if (mode() == fed::Mode::spy) return Reason::spy_mode;
@@ -56,6 +58,7 @@ class FedBuffer {
   }
   STRIPUNPACK_HD std::uint64_t daq_header() const { return normal_outer(received_word(0)); }
   STRIPUNPACK_HD std::uint64_t trailer() const { return normal_outer(received_word(words() - 1)); }
+  STRIPUNPACK_HD std::uint32_t stated_crc() const { return fed::trailer::Crc::of(trailer()); }
   STRIPUNPACK_HD std::uint64_t tracker_header() const { return tracker_; }
 
   STRIPUNPACK_HD fed::Mode mode() const { return static_cast<fed::Mode>(fed::tracker_header::Mode::of(tracker_)); }

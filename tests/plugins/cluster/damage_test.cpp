@@ -1,5 +1,5 @@
 // The fast back ends against the reference, on FED buffers that are all damaged, through to the clusters of both
-// chains. STRIPUNPACK_DAMAGED_FEDS makes the test longer.
+// chains, and through the heavy-ion chain. STRIPUNPACK_DAMAGED_FEDS makes the test longer.
 
 #include <atomic>
 #include <cstdlib>
@@ -9,6 +9,7 @@
 #include "plugins/generate/pack_fed.hpp"
 #include "plugins/generate/simulator.hpp"
 #include "tests/helpers/events.hpp"
+#include "tests/helpers/heavy_ion.hpp"
 #include "tests/helpers/random_inputs.hpp"
 
 namespace stripunpack::testing {
@@ -24,7 +25,8 @@ FedContent random_content(std::uint32_t id, Random& random) {
   if (readout.kind != ChannelKind::zero_suppressed) readout = any_readout();
   const float occupancy = random.chance(0.01) ? 0.5F : 0.02F;
   FedContent content = simulate_content(
-      {.occupancy = occupancy, .readout = readout, .header = std::nullopt, .format = std::nullopt}, 0, id, random);
+      {.occupancy = occupancy, .readout = readout, .header = std::nullopt, .format = std::nullopt, .bent = 0.1F}, 0, id,
+      random);
   if (readout.kind != ChannelKind::zero_suppressed) {
     content.units &= 1U << random.below(units_per_fed);
   } else if (random.chance(0.7)) {
@@ -60,6 +62,7 @@ struct Totals {
   std::atomic<std::uint64_t> dropped_feds;
   std::atomic<std::uint64_t> digis;
   std::atomic<std::uint64_t> clusters;
+  std::atomic<std::uint64_t> restored_channels;
 };
 
 void compare_round(std::uint64_t round, Backend backend, const Conditions& conditions, const Stream& stream,
@@ -74,6 +77,7 @@ void compare_round(std::uint64_t round, Backend backend, const Conditions& condi
   ClusterConfig config = random_config(random);
   config.reading = {
       .reader = ReaderKind::cluster, .crc = reading.crc, .apve_check = reading.apve_check, .legacy = reading.legacy};
+  config.stops_at_hybrid = false;
   RawEvent raw = gather_events(damaged_events(random), 0, events_per_round, stream);
 
   Clusterizer tested(backend, config, stream);
@@ -87,6 +91,14 @@ void compare_round(std::uint64_t round, Backend backend, const Conditions& condi
   expect_same(brought_to_host(got_from_raw.clusters, stream), expected_from_raw.clusters);
   expect_same(brought_to_host(got_from_raw.status, stream), expected_from_raw.status);
 
+  config.suppression = with_method(config.suppression, round);
+  const HeavyIonChain heavy_ion(Backend::reference, raw, expected, conditions, config, stream);
+  HeavyIonChain(backend, raw, got, conditions, config, stream)
+      .for_each_pair(heavy_ion,
+                     [](const auto& ours, const auto& right) { expect_same_views(ours.host(), right.host()); });
+
+  if (const auto& restored = heavy_ion.suppressed.restored)
+    totals.restored_channels += std::ranges::count_if(restored->host().apvs, std::identity());
   totals.feds += feds_per_round;
   totals.dropped_feds += std::ranges::count_if(expected.status.host().feds, is_drop);
   totals.digis += expected.digis.host().shape.digis;
@@ -114,6 +126,7 @@ TEST_P(DamagedFeds, GiveWhatTheReferenceGives) {
 
   EXPECT_GT(totals.dropped_feds, totals.feds / 10);
   EXPECT_GT(totals.clusters, totals.feds);
+  EXPECT_GT(totals.restored_channels, totals.feds / 20);
   if (asked != nullptr) {
     std::cout << totals.feds << " FEDs, of which " << totals.dropped_feds << " were dropped; " << totals.digis
               << " digis, " << totals.clusters << " clusters\n";
