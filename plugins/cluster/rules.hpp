@@ -41,6 +41,13 @@ struct LiveDigis {
 struct ClusterSpan {
   std::uint32_t first_key = 0;
   std::uint32_t width = 0;
+
+  /// From the first live digi of a candidate, which is not empty, to its last.
+  template <class Digi>
+  STRIPUNPACK_HD static ClusterSpan of(const Digi* live, Range candidate) {
+    const std::uint32_t first = live[candidate.begin].key();
+    return {first, live[candidate.end - 1].key() - first + 1};
+  }
 };
 
 /// The rows of a tile whose values can exceed 255, with a bit for each. Raw rows are not among them: zero suppression
@@ -73,14 +80,20 @@ struct Shot {
   }
 };
 
-/// `value` or 0, without a branch. The CPU loads it either way, so its arrays have room to spare.
+/// `value` or 0, without a branch. It is loaded either way, so the arrays have room to spare.
 template <class T>
-STRIPUNPACK_HD T load_if(bool wanted, const T& value) {
-#ifdef __CUDA_ARCH__
-  return wanted ? value : T{};
-#else
+T load_if(bool wanted, const T& value) {
   return std::bit_cast<T>(std::bit_cast<std::uint32_t>(value) & -static_cast<std::uint32_t>(wanted));
+}
+
+/// Keeps a kernel's pointer in registers. Otherwise the compiler derives it anew for each access, in five instructions.
+template <class T>
+STRIPUNPACK_HD T* settled(T* global_pointer) {
+#ifdef __CUDA_ARCH__
+  asm("" : "+l"(global_pointer));
+  __builtin_assume(__isGlobal(global_pointer));
 #endif
+  return global_pointer;
 }
 
 /// The rules, with the calibrations of one tile.
@@ -89,7 +102,7 @@ class TileRules {
   STRIPUNPACK_HD TileRules(const ClusterConfig& config, const Tile& tile, const StripNoise* strips,
                            const std::uint32_t* detids)
       : config_(config),
-        strips_(strips + (std::size_t{tile.first_row} * strips_per_channel)),
+        strips_(settled(strips + (std::size_t{tile.first_row} * strips_per_channel))),
         detids_(detids + tile.first_row),
         joined_(tile.joined) {}
 
@@ -112,24 +125,26 @@ class TileRules {
     return variance * (config_.cluster_threshold * config_.cluster_threshold) <= signal * signal;
   }
 
+  STRIPUNPACK_HD bool is_narrow_enough(ClusterSpan span) const { return span.width <= config_.max_size; }
+
   /// Decides on the live digis of `candidate`, which is not empty.
-  STRIPUNPACK_HD ClusterSpan judge(const LiveDigis& live, Range candidate) const {
-    return judge(live, candidate, [&] { return stands_out(live, candidate); });
+  ClusterSpan judge(const LiveDigis& live, Range candidate) const {
+    const ClusterSpan span = ClusterSpan::of(live.digis, candidate);
+    return is_narrow_enough(span) && stands_out(live, candidate) ? finish(live.digis, candidate, span) : ClusterSpan{};
   }
 
-  /// The same with another way to tell whether it has a seed and passes the threshold, which needs no `live.variances`.
-  template <class StandsOut>
-  STRIPUNPACK_HD ClusterSpan judge(const LiveDigis& live, Range candidate, StandsOut stands_out) const {
-    std::uint32_t first = live.digis[candidate.begin].key();
-    std::uint32_t last = live.digis[candidate.end - 1].key();
-    if (last - first >= config_.max_size || !stands_out()) return {};
+  /// What the presets leave out, for a candidate that has passed all else: the charge cut, and bad strips at its ends.
+  template <class Digi>
+  STRIPUNPACK_HD ClusterSpan finish(const Digi* live, Range candidate, ClusterSpan span) const {
     if (config_.charge_cut > 0 && !passes_charge_cut(live, candidate)) return {};
+    std::uint32_t first = span.first_key;
+    std::uint32_t end = first + span.width;
     for (std::uint32_t i = 0; i < config_.max_adjacent_bad && follows_on(first) && strips_[first - 1].is_bad(); ++i)
       --first;
-    for (std::uint32_t i = 0; i < config_.max_adjacent_bad && follows_on(last + 1) && strips_[last + 1].is_bad(); ++i)
-      ++last;
-    return {first, last - first + 1};
+    for (std::uint32_t i = 0; i < config_.max_adjacent_bad && follows_on(end) && strips_[end].is_bad(); ++i) ++end;
+    return {first, end - first};
   }
+  STRIPUNPACK_HD bool needs_finish() const { return config_.charge_cut > 0 || config_.max_adjacent_bad != 0; }
 
  private:
   /// Whether the row of `key` continues the row before it.
@@ -141,7 +156,7 @@ class TileRules {
 
   /// The variances are added one by one in strip order, because any other order would round differently. Adding 0
   /// changes nothing, so the loop can go in fours, which is once for most candidates.
-  STRIPUNPACK_HD bool stands_out(const LiveDigis& live, Range candidate) const {
+  bool stands_out(const LiveDigis& live, Range candidate) const {
     std::uint32_t flags = 0;
     std::uint32_t charge = 0;
     float variance = 0;
@@ -156,16 +171,15 @@ class TileRules {
         variance += load_if(i < left, variances[i]);
       }
     }
-    const auto signal = static_cast<float>(charge);
-    return (flags & LiveDigi::seed_flag) != 0 &&
-           variance * (config_.cluster_threshold * config_.cluster_threshold) <= signal * signal;
+    return (flags & LiveDigi::seed_flag) != 0 && passes_threshold(charge, variance);
   }
 
-  STRIPUNPACK_HD bool passes_charge_cut(const LiveDigis& live, Range candidate) const {
+  template <class Digi>
+  STRIPUNPACK_HD bool passes_charge_cut(const Digi* live, Range candidate) const {
     std::uint32_t charge = 0;
     STRIPUNPACK_NO_UNROLL
-    for (std::uint32_t i = candidate.begin; i < candidate.end; ++i) charge += live.digis[i].amplitude();
-    const float thickness = thickness_cm(detids_[live.digis[candidate.begin].key() / strips_per_channel]);
+    for (std::uint32_t i = candidate.begin; i < candidate.end; ++i) charge += live[i].amplitude();
+    const float thickness = thickness_cm(detids_[live[candidate.begin].key() / strips_per_channel]);
     return static_cast<float>(charge) * (1.0F / thickness) > config_.charge_cut;
   }
 

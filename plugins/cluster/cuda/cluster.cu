@@ -21,6 +21,7 @@ namespace {
 
 constexpr unsigned warps_per_block = 4;
 constexpr unsigned block_threads = warps_per_block * warp::size;
+constexpr unsigned most_block_threads = 1024;
 /// As many as shared memory has room for.
 constexpr unsigned blocks_per_multiprocessor = 7;
 
@@ -51,16 +52,14 @@ constexpr std::uint32_t no_origin = 1U << 31U;
 __device__ __forceinline__ void write_clusters(const TileRules& rules, Workspace& workspace, unsigned candidates,
                                                TileCluster* clusters, std::uint8_t* amplitudes, std::uint32_t& made) {
   auto& [sums, starts] = workspace.candidates;
+  const bool needs_finish = rules.needs_finish();
   for (unsigned start = 0; start < candidates; start += warp::size) {
     const unsigned index = start + warp::lane();
-    Range candidate{};
-    ClusterSpan span;
-    if (index < candidates) {
-      candidate = {starts[index], starts[index + 1]};
-      const Sums own{sums[candidate.end] - sums[candidate.begin]};
-      span = rules.judge({workspace.live}, candidate,
-                         [&] { return stands_out(rules, own, workspace.live + candidate.begin, candidate.size()); });
-    }
+    const unsigned existing = min(index, candidates - 1);
+    const Range candidate{starts[existing], starts[existing + 1]};
+    ClusterSpan span = ClusterSpan::of(workspace.live, candidate);
+    if (!stands_out(rules, workspace, candidate, index < candidates && rules.is_narrow_enough(span))) span.width = 0;
+    if (needs_finish && span.width != 0) span = rules.finish(workspace.live, candidate, span);
     const auto [before, total] = warp::sum_scan(span.width == 0 ? 0 : (span.width << 16U) | 1U);
     __syncwarp();
     const auto first_amplitude = static_cast<std::uint16_t>((made + before) >> 16U);
@@ -79,14 +78,11 @@ __device__ __forceinline__ void write_clusters(const TileRules& rules, Workspace
 __device__ __forceinline__ void write_amplitudes(const Workspace& workspace, unsigned candidates,
                                                  std::uint8_t* amplitudes) {
   const unsigned count = workspace.candidates.starts[candidates];
-  unsigned begun = 0;
-#pragma unroll 2
-  for (unsigned i = warp::lane(); i - warp::lane() < count; i += warp::size) {
-    const LiveDigi digi = i < count ? workspace.live[i] : LiveDigi{};
-    const unsigned firsts = warp::ballot((digi.word & begins_flag) != 0);
-    const std::uint32_t origin = workspace.candidates.sums[begun + __popc(firsts & warp::lanes_up_to_here()) - 1];
-    if (i < count && origin != no_origin) amplitudes[origin + digi.key()] = digi.amplitude();
-    begun += __popc(firsts);
+#pragma unroll 4
+  for (unsigned i = warp::lane(); i < count; i += warp::size) {
+    const CandidateDigi digi = workspace.live[i];
+    const std::uint32_t origin = workspace.candidates.sums[digi.candidate()];
+    if (origin != no_origin) amplitudes[origin + digi.key()] = digi.amplitude();
   }
   __syncwarp();
 }
@@ -110,7 +106,9 @@ __global__ void __launch_bounds__(block_threads, blocks_per_multiprocessor)
   const ClusterBounds<std::uint32_t> bounds = reader.bounds(tile, args.config);
   Amounts reserved{};
   if (warp::lane() == 0 && bounds.clusters != 0) {
-    reserved.word = atomicAdd(args.scattered.yields.cursor,
+    // The offset is 0. It hides that the address is the same for all lanes, which would make the compiler combine their
+    // additions, and wait for the answer here.
+    reserved.word = atomicAdd(args.scattered.yields.cursor + (threadIdx.x / most_block_threads),
                               Amounts::of(bounds.clusters, round_up(bounds.amplitudes, Scattered::alignment)).word);
   }
 
@@ -126,9 +124,9 @@ __global__ void __launch_bounds__(block_threads, blocks_per_multiprocessor)
     const unsigned candidates =
         CandidateFinder(rules, calibrations.weights + (tile.first_row * apvs_per_channel), workspace).find(count);
     const Amounts place{warp::from_lane(reserved.word, 0)};
-    write_clusters(rules, workspace, candidates, args.scattered.clusters + place.clusters(),
-                   args.scattered.amplitudes + place.amplitudes(), made);
-    write_amplitudes(workspace, candidates, args.scattered.amplitudes + place.amplitudes());
+    std::uint8_t* const amplitudes = settled(args.scattered.amplitudes + place.amplitudes());
+    write_clusters(rules, workspace, candidates, settled(args.scattered.clusters + place.clusters()), amplitudes, made);
+    write_amplitudes(workspace, candidates, amplitudes);
     first = end;
   }
   if (warp::lane() != 0) return;

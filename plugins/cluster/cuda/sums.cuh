@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plugins/cluster/rules.hpp"
+#include "plugins/cluster/cuda/workspace.cuh"
 
 namespace stripunpack::gpu {
 
@@ -18,7 +18,10 @@ struct Sums {
   std::uint32_t word;
 
   __device__ static Sums of(std::uint32_t adc, float noise, bool is_seed) {
-    const std::uint32_t quarters = __float2uint_rz(fminf(noise * noise * 4, most_quarters));
+    // Floats from 2^21 on have steps of a quarter, so the last bits of this sum count those.
+    constexpr float first_in_quarters = 1U << 21U;
+    const float cut = fminf(noise, 22.625F);
+    const std::uint32_t quarters = __float_as_uint(__fmaf_rz(cut, cut, first_in_quarters)) & most_quarters;
     return {(adc << 20U) + (quarters << 5U) + (is_seed ? 1 : 0)};
   }
   __device__ std::uint32_t charge() const { return word >> 20U; }
@@ -26,28 +29,35 @@ struct Sums {
   __device__ bool has_seed() const { return (word & 0x1FU) != 0; }
 };
 
-/// Whether a candidate has a seed and passes the cluster threshold. `sums` are those of its `count` live digis.
-///
-/// The threshold is defined on variances that are added as floats in strip order. The sums bound that from both sides,
-/// so only close calls, and long or very noisy candidates, go through their digis.
-__device__ __forceinline__ bool stands_out(const TileRules& rules, Sums sums, const LiveDigi* digis, unsigned count) {
-  if (count <= Sums::most_digis && sums.quarters() < Sums::most_quarters) {
-    // The quarter more on each side covers the rounding of the floats.
-    const auto quarters = static_cast<float>(sums.quarters());
-    if (!sums.has_seed() || !rules.passes_threshold(sums.charge(), (quarters - 1) / 4)) return false;
-    if (rules.passes_threshold(sums.charge(), (quarters + static_cast<float>(count + 1)) / 4)) return true;
-  }
-  std::uint32_t flags = 0;
+/// The definition of `stands_out`, which adds the variances as floats in strip order.
+__device__ __forceinline__ bool stands_out_exactly(const TileRules& rules, const Workspace& workspace, Range candidate) {
+  bool has_seed = false;
   std::uint32_t charge = 0;
   float variance = 0;
 #pragma unroll 1
-  for (const LiveDigi* digi = digis; digi != digis + count; ++digi) {
-    const float noise = rules.strips()[digi->key()].noise();
-    flags |= digi->word;
-    charge += digi->adc();
+  for (unsigned i = candidate.begin; i < candidate.end; ++i) {
+    const Sums own{workspace.candidates.sums[i + 1] - workspace.candidates.sums[i]};
+    const float noise = rules.strips()[workspace.live[i].key()].noise();
+    has_seed |= own.has_seed();
+    charge += own.charge();
     variance += noise * noise;
   }
-  return (flags & LiveDigi::seed_flag) != 0 && rules.passes_threshold(charge, variance);
+  return has_seed && rules.passes_threshold(charge, variance);
+}
+
+/// Whether a candidate that `is_wanted` has a seed and passes the cluster threshold. The sums bound its variance from
+/// both sides, so only close calls, and long or very noisy candidates, go through their digis.
+__device__ __forceinline__ bool stands_out(const TileRules& rules, const Workspace& workspace, Range candidate,
+                                           bool is_wanted) {
+  const Sums sums{workspace.candidates.sums[candidate.end] - workspace.candidates.sums[candidate.begin]};
+  const bool is_bounded = candidate.size() <= Sums::most_digis && sums.quarters() < Sums::most_quarters;
+  // The quarter more on each side covers the rounding of the floats.
+  const bool may_pass = rules.passes_threshold(sums.charge(), (static_cast<float>(sums.quarters()) - 1) / 4);
+  const bool must_pass =
+      rules.passes_threshold(sums.charge(), static_cast<float>(sums.quarters() + candidate.size() + 1) / 4);
+  bool passes = is_wanted & sums.has_seed() & must_pass;
+  if (is_wanted & (!is_bounded | (may_pass != must_pass))) passes = stands_out_exactly(rules, workspace, candidate);
+  return passes;
 }
 
 }  // namespace stripunpack::gpu
