@@ -27,6 +27,7 @@ template <class Visit>
 void for_each_value(const Level& level, Table& table, Visit visit) {
   for (const AnyColumn& column : level.values) {
     const char* name = column.stored_as == nullptr ? column.name : column.stored_as;
+    if (!table.wants(name)) continue;
     std::visit([&]<class T>(const T* from) { visit(table.column<T>(name, column.name_of), from); }, column.data);
   }
 }
@@ -37,6 +38,7 @@ void add_owners(const AnyView& view, const Level& owners, std::uint32_t rows, Ta
   constexpr std::uint32_t run = 16;
   const std::uint32_t count = *view.rows_per_event(owners);
   for_each_key(owners, view.cabling, [&](const char* name, auto value_of) {
+    if (!table.wants(name)) return;
     using T = decltype(value_of(0));
     T* const column = table.grow<T>(name, rows + run).data();
     const std::uint32_t* offset = std::get<const std::uint32_t*>(owners.offsets->data);

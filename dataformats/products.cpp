@@ -20,10 +20,11 @@ void add_clusters(const AnyView& view, std::string_view row, Table& table) {
   add_rows(view, row, table);
   const auto& clusters = std::any_cast<const ClustersView&>(view.typed);
   const std::uint32_t* const offsets = clusters.amplitude_offsets.data();
-  const auto size = table.grow<std::uint16_t>("size", clusters.shape.clusters);
+  const auto size = table.grow<std::uint16_t>("size", table.wants("size") ? clusters.shape.clusters : 0);
   for (std::size_t i = 0; i < size.size(); ++i) size[i] = offsets[i + 1] - offsets[i];
-  const auto charge = table.grow<std::uint32_t>("charge", size.size());
-  measure_clusters(clusters, charge, table.grow<float>("barycenter", size.size()).data());
+  if (!table.wants("charge") && !table.wants("barycenter")) return;
+  const auto charge = table.grow<std::uint32_t>("charge", clusters.shape.clusters);
+  measure_clusters(clusters, charge, table.grow<float>("barycenter", charge.size()).data());
 }
 
 void add_rebuilt_clusters(const AnyView& view, std::string_view row, Table& table) {

@@ -26,8 +26,11 @@ struct Table {
   /// For each event, where its rows end.
   std::vector<std::uint64_t> ends;
   std::deque<TableColumn> columns;
+  /// Columns that nobody will read. Who adds rows may leave them empty.
+  std::vector<std::string> unwanted;
 
   std::uint64_t rows() const { return ends.empty() ? 0 : ends.back(); }
+  bool wants(std::string_view column_name) const { return std::ranges::count(unwanted, column_name) == 0; }
 
   /// Adds the column if it is new.
   template <class T>

@@ -11,7 +11,8 @@ find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(stripunpack_python NB_STATIC NB_SUPPRESS_WARNINGS
-  binding/arrays.cpp binding/components.cpp binding/conditions.cpp binding/measures.cpp binding/module.cpp binding/running.cpp)
+  binding/arrays.cpp binding/batch_tables.cpp
+  binding/components.cpp binding/conditions.cpp binding/measures.cpp binding/module.cpp binding/running.cpp)
 set_target_properties(stripunpack_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/python)
 target_link_libraries(stripunpack_python PRIVATE stripunpack_api stripunpack_io_conditions stripunpack_pipeline)
 stripunpack_owns_folder(stripunpack_python)

@@ -162,18 +162,4 @@ nb::dict Arrays::columns(const std::string& product) const {
   return arrays;
 }
 
-nb::dict to_arrays(std::vector<Table> tables) {
-  nb::dict all;
-  for (Table& table : tables) {
-    const nb::dict arrays;
-    std::vector<std::int64_t> offsets{0};
-    offsets.insert(offsets.end(), table.ends.begin(), table.ends.end());
-    arrays["offsets"] = to_numpy(std::move(offsets));
-    for (TableColumn& column : table.columns)
-      arrays[column.name.c_str()] = std::visit([](auto& values) { return to_numpy(std::move(values)); }, column.values);
-    all[table.name.c_str()] = arrays;
-  }
-  return all;
-}
-
 }  // namespace stripunpack::python

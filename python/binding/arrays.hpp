@@ -34,7 +34,4 @@ class Arrays {
   std::optional<int> device_;
 };
 
-/// The columns of each table and its `offsets`, by name. They take over the tables' memory.
-nb::dict to_arrays(std::vector<Table> tables);
-
 }  // namespace stripunpack::python

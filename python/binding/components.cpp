@@ -27,25 +27,27 @@ class TablesModule final : public Module {
     for (const ProductEntry& product : job.state().products) {
       if (product.description == nullptr) continue;
       job.consumes(product, Place::host);
+      AnyView nothing = product.description->no_events;
+      nothing.cabling.shape.modules = job.has_conditions() ? 1 : 0;
       for (const TableType& type : product.description->tables) {
-        if (job.has_conditions() || !type.needs_conditions) sources_.emplace_back(product.index, &type);
+        if (job.has_conditions() || !type.needs_conditions)
+          makers_.push_back(std::make_shared<TableMaker>(product.index, type, nothing));
       }
     }
   }
 
   ModuleInstance make_instance(const Stream& /*stream*/) override {
     return {[this](const Batch& batch) {
-      std::vector<Table> tables;
-      tables.reserve(sources_.size());
-      for (const auto& [product, type] : sources_)
-        type->add_to(tables.emplace_back(Table{type->name, type->row_name}), batch.host_view(product));
+      std::vector<BatchTable> tables;
+      tables.reserve(makers_.size());
+      for (const auto& maker : makers_) tables.emplace_back(maker, batch);
       output_.put(batch, std::move(tables));
     }};
   }
 
  private:
   LaidOutTables& output_;
-  std::vector<std::pair<std::size_t, const TableType*>> sources_;
+  std::vector<std::shared_ptr<TableMaker>> makers_;
 };
 
 void add_type(Registry& registry, const std::string& type, std::function<std::unique_ptr<Component>()> make) {
@@ -64,12 +66,12 @@ void LaidOutTables::add_module(Config& config, Registry& registry) {
            [this] { return std::make_unique<TablesModule>(*this); });
 }
 
-void LaidOutTables::put(const Batch& batch, std::vector<Table> tables) {
+void LaidOutTables::put(const Batch& batch, std::vector<BatchTable> tables) {
   const std::scoped_lock lock(mutex_);
   tables_[&batch] = std::move(tables);
 }
 
-std::vector<Table> LaidOutTables::take(const Batch& batch) {
+std::vector<BatchTable> LaidOutTables::take(const Batch& batch) {
   const std::scoped_lock lock(mutex_);
   return std::move(tables_.at(&batch));
 }

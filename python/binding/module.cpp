@@ -100,10 +100,9 @@ std::optional<nb::tuple> next_delivery(const PipelineRun& run) {
   if (!delivery) return std::nullopt;
   nb::list ids;
   for (const EventId& id : delivery->events) ids.append(to_tuple(to_api(id)));
-  return nb::make_tuple(ids,
-                        delivery->result ? to_arrays(*delivery->result, running.device())
-                                         : python::to_arrays(std::move(delivery->tables)),
-                        delivery->conditions ? std::optional(Calibrations{delivery->conditions}) : std::nullopt);
+  return nb::make_tuple(
+      ids, delivery->result ? to_arrays(*delivery->result, running.device()) : nb::cast(std::move(delivery->tables)),
+      delivery->conditions ? std::optional(Calibrations{delivery->conditions}) : std::nullopt);
 }
 
 void set_chain(Config& config, const Step& unpack, const Step& cluster, const Step& approximate) {
@@ -165,6 +164,10 @@ void bind_events(nb::module_& module) {
 void bind_results(nb::module_& module) {
   module.def("reason_name",
              [](std::uint8_t code) { return code < reason_count ? listed_name(static_cast<Reason>(code)) : ""; });
+  nb::class_<BatchTable>(module, "BatchTable")
+      .def("name", [](const BatchTable& self) { return self.maker().name(); })
+      .def("columns", [](const BatchTable& self) { return self.maker().columns(); })
+      .def("take", &BatchTable::take);
   nb::class_<Arrays>(module, "Arrays")
       .def("layout", &Arrays::layout)
       .def("products", [](const Arrays& self) { return self.result().products(); })

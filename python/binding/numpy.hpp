@@ -18,13 +18,20 @@ std::span<const T> span_of(const nb::ndarray<const T, nb::ndim<1>, nb::c_contig,
   return {array.data(), array.size()};
 }
 
-/// A read-only array that owns `values`, and nothing else.
+/// A read-only array of `values`, which `owner` keeps alive.
+template <class T>
+nb::object to_numpy(std::vector<T>& values, const nb::capsule& owner) {
+  // Memory that was used before may be far larger.
+  if (values.capacity() > 4 * values.size()) values.shrink_to_fit();
+  values.reserve(1);  // NumPy would make a writable array of a null address
+  return nb::ndarray<nb::numpy, const T>(values.data(), {values.size()}, owner).cast(nb::rv_policy::reference);
+}
+
+/// One that owns `values`, and nothing else.
 template <class T>
 nb::object to_numpy(std::vector<T> values) {
   auto* owned = new std::vector<T>(std::move(values));
-  const nb::capsule owner(owned, [](void* held) noexcept { delete static_cast<std::vector<T>*>(held); });
-  owned->reserve(1);  // NumPy would make a writable array of a null address
-  return nb::ndarray<nb::numpy, const T>(owned->data(), {owned->size()}, owner).cast(nb::rv_policy::reference);
+  return to_numpy(*owned, nb::capsule(owned, [](void* held) noexcept { delete static_cast<std::vector<T>*>(held); }));
 }
 
 }  // namespace stripunpack::python

@@ -24,7 +24,7 @@ struct Delivery {
   std::vector<EventId> events;
   std::shared_ptr<const Conditions> conditions;
   /// Batches on the host come as tables, and all else as a result.
-  std::vector<Table> tables;
+  std::vector<BatchTable> tables;
   std::optional<api::Result> result;
 };
 

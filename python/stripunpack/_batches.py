@@ -1,7 +1,11 @@
 """Many events at a time, from a pipeline."""
 
-from collections.abc import Generator, Mapping
+import os
+from collections import deque
+from collections.abc import Generator, Iterable, Mapping
+from functools import partial
 from typing import Any
+from weakref import WeakSet
 
 import numpy as np
 
@@ -12,9 +16,27 @@ from ._errors import ConfigError
 from ._events import Files, Parameter, StrPath, list_files, split_reading
 from ._pipeline import deliveries, load
 from ._processing import Value, to_settings
-from ._tables import Batch, GpuBatch
+from ._tables import Batch, Columns, GpuBatch, Table
 
 _EVENT_COLUMNS = {"index": np.uint64, "run": np.uint32, "lumi": np.uint32, "event": np.uint64}
+
+_unfinished: WeakSet[Table] = WeakSet()
+"""The tables that may still hold a product, to lay out columns from."""
+
+
+def _finish(tables: Iterable[Table]) -> None:
+    """Lays out the other columns. That frees the products, which are large, and pinned if they come from a GPU."""
+    for table in list(tables):
+        table._compute_all()
+        _unfinished.discard(table)
+
+
+os.register_at_fork(before=partial(_finish, _unfinished))
+
+
+def _host_batch(events: Columns, tables: list[_core.BatchTable], noise: _core.Calibrations | None) -> Batch:
+    columns = {table.name(): {name: partial(table.take, name) for name in table.columns()} for table in tables}
+    return Batch({"events": events} | columns, noise)
 
 
 def batches(
@@ -54,12 +76,22 @@ def batches(
     first, second = (own, None) if conditions is None else (unpack, own)
     config.set_chain(to_settings(first), to_settings(second), {} if approximate else None)
 
-    for ids, products, noise in deliveries(_core.Running(config, None, True, on_gpu, loaded)):
+    running = _core.Running(config, None, True, on_gpu, loaded)
+    recent: deque[WeakSet[Table]] = deque()
+    for ids, products, noise in deliveries(running):
         columns = zip(_EVENT_COLUMNS.items(), zip(*ids, strict=True), strict=True)
         events = {name: read_only(np.array(values, dtype)) for (name, dtype), values in columns}
         if isinstance(conditions, Conditions) and not other_runs:
             conditions._require_run(int(events["run"][0]))  # a batch is of one run
-        if isinstance(products, dict):
-            yield Batch({"events": events} | products, noise)
-        else:
+        if not isinstance(products, list):
             yield GpuBatch(events, products, noise)
+            continue
+        # The caller's loop still holds the batch before this one. What is left of an older one is being kept.
+        if len(recent) > 1:
+            _finish(recent.popleft())
+        batch = _host_batch(events, products, noise)
+        recent.append(WeakSet(batch[table.name()] for table in products))
+        _unfinished.update(recent[-1])
+        yield batch
+    for tables in recent:
+        _finish(tables)

@@ -1,10 +1,10 @@
 """Many events as flat columns: the form of result files, which `batches` and `load` give."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from . import _core
 from ._columns import data_frame, lists, not_on_gpu, offsets_of, records, require_host
@@ -16,14 +16,21 @@ _NOT_ON_GPU = {"amplitudes", "bad_modules", "detid", "fed", "channel", "dropped"
 
 
 class _Named:
-    """Gives its entries as attributes and by name."""
+    """Gives its entries as attributes and by name. One that is a `partial` is computed when it is first read."""
 
     def __init__(self, entries: Mapping[str, Any], on_gpu: bool = False) -> None:
         self._entries = dict(entries)
         self._on_gpu = on_gpu
 
     def _find(self, name: str) -> Any:
-        return self._entries.get(name)
+        if isinstance(found := self._entries.get(name), partial):
+            found = self._entries[name] = found()
+        return found
+
+    def _compute_all(self) -> None:
+        for name, entry in list(self._entries.items()):
+            if isinstance(entry, partial):
+                self._find(name)
 
     def __getitem__(self, name: str) -> Any:
         if not isinstance(name, str):
@@ -80,37 +87,22 @@ class Table(_Named):
             require_host(what, column)
         return columns
 
-
-class _ClusterTable(Table):
-    """It has the conditions and amplitudes that `signal_to_noise` is computed from, when that is first read."""
-
-    def __init__(self, columns: Columns, events: Columns, adc: NDArray[np.uint8], noise: _core.Calibrations) -> None:
-        super().__init__(columns | {"signal_to_noise": None}, events)
-        self._adc = adc
-        self._noise = noise
-
-    def _find(self, name: str) -> Any:
-        if name == "signal_to_noise" and self._entries[name] is None:
-            offsets = offsets_of(self.size, np.uint32)
-            self._entries[name] = self._noise.signal_to_noise(self.detid, self.first_strip, offsets, self._adc)
-        return super()._find(name)
-
     def __reduce__(self) -> tuple[Any, ...]:
         return Table, ({name: self[name] for name in self._entries}, self._events)
 
 
-class _GpuClusterTable(Table):
-    """The GPU computes each of the columns that the product lacks when it is first read."""
+class _ClusterTable(Table):
+    """It has the conditions and amplitudes that `signal_to_noise` is computed from, when that is first read."""
 
-    def __init__(self, columns: Columns, events: Columns, arrays: _core.Arrays, noise: _core.Calibrations) -> None:
-        measured = dict.fromkeys(("detid", "size", "charge", "barycenter", "signal_to_noise"))
-        super().__init__(columns | measured, events, on_gpu=True)
-        self._arrays = arrays
+    def __init__(self, columns: Columns, events: Columns, amplitudes: Table, noise: _core.Calibrations) -> None:
+        super().__init__(columns | {"signal_to_noise": None}, events)
+        self._amplitudes = amplitudes
         self._noise = noise
 
     def _find(self, name: str) -> Any:
-        if name in self._entries and self._entries[name] is None:
-            self._entries[name] = self._arrays.measured(name, int(self.offsets[-1]), self._noise)
+        if name == "signal_to_noise" and self._entries[name] is None:
+            offsets, adc = offsets_of(self.size, np.uint32), self._amplitudes.adc
+            self._entries[name] = self._noise.signal_to_noise(self.detid, self.first_strip, offsets, adc)
         return super()._find(name)
 
 
@@ -121,7 +113,7 @@ class Batch(_Named):
         events = tables["events"]
         super().__init__({name: Table(columns, events) for name, columns in tables.items()})
         if noise and "clusters" in tables:
-            self._entries["clusters"] = _ClusterTable(tables["clusters"], events, tables["amplitudes"]["adc"], noise)
+            self._entries["clusters"] = _ClusterTable(tables["clusters"], events, self.amplitudes, noise)
 
     @property
     def tables(self) -> list[str]:
@@ -132,31 +124,27 @@ class Batch(_Named):
         return len(self.events.event)
 
 
+def _gpu_table(product: str, events: Columns, arrays: _core.Arrays, noise: _core.Calibrations | None) -> Table:
+    columns = arrays.columns(product)
+    if (offsets := arrays.device_offsets(product)) is not None:
+        columns["offsets"] = offsets
+    if "module_offsets" in columns:
+        columns["module_detid"] = arrays.layout()[2]
+    if "channel_offsets" in columns:
+        columns["channel_input"], columns["channel_detid"], _ = arrays.layout()
+    if product == "clusters" and noise:
+        for name in "detid", "size", "charge", "barycenter", "signal_to_noise":
+            columns[name] = partial(arrays.measured, name, int(columns["offsets"][-1]), noise)
+    return Table(columns, events, on_gpu=True)
+
+
 class GpuBatch(Batch):
     """Its tables are the products as the GPU has made them. Each is copied when it is first read."""
 
     def __init__(self, events: Columns, arrays: _core.Arrays, noise: _core.Calibrations | None) -> None:
         super().__init__({"events": events})
-        self._entries |= dict.fromkeys(arrays.products())
+        self._entries |= {name: partial(_gpu_table, name, events, arrays, noise) for name in arrays.products()}
         self._on_gpu = True
-        self._events = events
-        self._arrays = arrays
-        self._noise = noise
-
-    def _find(self, name: str) -> Any:
-        if name in self._entries and self._entries[name] is None:
-            columns = self._arrays.columns(name)
-            if (offsets := self._arrays.device_offsets(name)) is not None:
-                columns["offsets"] = offsets
-            if "module_offsets" in columns:
-                columns["module_detid"] = self._arrays.layout()[2]
-            if "channel_offsets" in columns:
-                columns["channel_input"], columns["channel_detid"], _ = self._arrays.layout()
-            if name == "clusters" and self._noise:
-                self._entries[name] = _GpuClusterTable(columns, self._events, self._arrays, self._noise)
-            else:
-                self._entries[name] = Table(columns, self._events, on_gpu=True)
-        return super()._find(name)
 
     def __reduce__(self) -> tuple[Any, ...]:
         raise not_on_gpu("a pickle")

@@ -3,6 +3,7 @@
 import gc
 import json
 import pickle
+import random
 import shutil
 from types import SimpleNamespace
 
@@ -61,6 +62,20 @@ def test_batches_hold_what_a_result_file_does(su, job, backend):
         expected = np.concatenate([result.clusters.signal_to_noise for result in results])
         for copies in pickle.loads(pickle.dumps(batches)), batches:
             assert np.array_equal(np.concatenate([batch.clusters.signal_to_noise for batch in copies]), expected)
+
+
+def test_columns_are_the_same_whenever_they_are_first_read(su, job, backend):
+    arguments = [job[0]] * 9, job[1]
+    options = {"backend": backend, "events_per_launch": 1, "streams": 2}
+    whole = pickle.loads(pickle.dumps(list(su.batches(*arguments, unpack={}, options=options))))
+    names = [(table, name) for table in whole[0].tables[1:] for name in ("offsets", *whole[0][table].columns)]
+    choose = random.Random(4).sample
+    kept = []
+    for expected, batch in zip(whole, su.batches(*arguments, unpack={}, options=options), strict=True):
+        for table, name in choose(names, 3):
+            assert batch[table][name].tobytes() == expected[table][name].tobytes()
+        kept.append(batch.clusters.first_strip)  # unlike the others, its memory must not be used again
+    assert [strips.tolist() for strips in kept] == [batch.clusters.first_strip.tolist() for batch in whole]
 
 
 def test_batches_have_the_golden_clusters(su, golden, backend):

@@ -30,7 +30,8 @@ struct Sums {
 };
 
 /// The definition of `stands_out`, which adds the variances as floats in strip order.
-__device__ __forceinline__ bool stands_out_exactly(const TileRules& rules, const Workspace& workspace, Range candidate) {
+__device__ __forceinline__ bool stands_out_exactly(const TileRules& rules, const Workspace& workspace,
+                                                   Range candidate) {
   bool has_seed = false;
   std::uint32_t charge = 0;
   float variance = 0;

@@ -1,0 +1,91 @@
+#include "python/binding/batch_tables.hpp"
+
+#include <algorithm>
+
+#include "python/binding/numpy.hpp"
+
+namespace stripunpack::python {
+namespace {
+
+/// What an array owns.
+struct LentColumn {
+  TableColumn column;
+  std::weak_ptr<TableMaker> lender;
+};
+
+void give_back(void* held) noexcept {
+  const std::unique_ptr<LentColumn> lent(static_cast<LentColumn*>(held));
+  if (const auto lender = lent->lender.lock()) lender->recycle(std::move(lent->column));
+}
+
+}  // namespace
+
+TableMaker::TableMaker(std::size_t product, const TableType& type, AnyView no_events)
+    : product_(product), type_(type), empty_{type.name, type.row_name} {
+  type.add_to(empty_, no_events);
+}
+
+TableMaker::Names TableMaker::columns() const {
+  Names names{"offsets"};
+  std::ranges::transform(empty_.columns, std::back_inserter(names), &TableColumn::name);
+  return names;
+}
+
+void TableMaker::note_asked(const std::string& column) {
+  const std::scoped_lock lock(mutex_);
+  if (std::ranges::count(asked_, column) == 0) asked_.push_back(column);
+}
+
+TableMaker::Names TableMaker::asked() const {
+  const std::scoped_lock lock(mutex_);
+  return asked_;
+}
+
+Table TableMaker::lay_out(const AnyView& view, const Names& wanted) {
+  Table table = empty_;
+  for (TableColumn& column : table.columns) {
+    if (std::ranges::count(wanted, column.name) == 0) table.unwanted.push_back(column.name);
+    const std::scoped_lock lock(mutex_);
+    if (auto spare = spare_.extract(column.name)) column = std::move(spare.mapped());
+  }
+  table.clear_rows();
+  type_.add_to(table, view);
+  return table;
+}
+
+void TableMaker::recycle(TableColumn column) {
+  constexpr std::size_t most_spare = 32;
+  // In a child of `fork` the mutex may stay locked for ever.
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  if (lock && spare_.count(column.name) < most_spare) spare_.emplace(std::string(column.name), std::move(column));
+}
+
+BatchTable::BatchTable(std::shared_ptr<TableMaker> maker, const Batch& batch)
+    : maker_(std::move(maker)), product_(batch.share(maker_->product())), view_(batch.host_view(maker_->product())) {
+  if (const TableMaker::Names asked = maker_->asked(); !asked.empty()) lay_out(asked);
+}
+
+void BatchTable::lay_out(const TableMaker::Names& wanted) {
+  Table table = maker_->lay_out(view_, wanted);
+  offsets_.assign(1, 0);
+  offsets_.insert(offsets_.end(), table.ends.begin(), table.ends.end());
+  for (TableColumn& column : table.columns) {
+    if (std::ranges::count(wanted, column.name) != 0) {
+      ready_.emplace(std::string(column.name), std::move(column));
+    } else {
+      maker_->recycle(std::move(column));
+    }
+  }
+}
+
+nb::object BatchTable::take(const std::string& column) {
+  maker_->note_asked(column);
+  if (column == "offsets" ? offsets_.empty() : !ready_.contains(column)) lay_out({column});
+  if (column == "offsets") return to_numpy(offsets_);
+  auto* lent = new LentColumn{std::move(ready_.at(column)), maker_};
+  const nb::capsule owner(lent, give_back);
+  ready_.erase(column);
+  return std::visit([&](auto& values) { return to_numpy(values, owner); }, lent->column.values);
+}
+
+}  // namespace stripunpack::python
