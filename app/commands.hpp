@@ -19,6 +19,7 @@ ExitStatus merge_command(CommandLine& line, Registry& registry);
 ExitStatus conditions_import_command(CommandLine& line, Registry& registry);
 ExitStatus conditions_show_command(CommandLine& line, Registry& registry);
 ExitStatus report_command(CommandLine& line, Registry& registry);
+ExitStatus plot_command(CommandLine& line, Registry& registry);
 ExitStatus calibrate_command(CommandLine& line, Registry& registry);
 ExitStatus bench_command(CommandLine& line, Registry& registry);
 ExitStatus info_command(CommandLine& line, Registry& registry);

@@ -28,6 +28,7 @@ ExitStatus run_program(std::span<char*> arguments) {
   add(conditions, "import", conditions_import_command, "Make a conditions file from CMS's database, or from dumps");
   add(conditions, "show", conditions_show_command, "Check and summarise a conditions file, or list a database");
   add(line, "report", report_command, "Write a data-quality report, from raw events or saved results");
+  add(line, "plot", plot_command, "Draw the strips and clusters of one module");
   add(line, "calibrate", calibrate_command, "Make conditions from a pedestal run");
   add(line, "bench", bench_command, "Measure the speed on the events of a file");
   add(line, "info", info_command, "Show the build, back ends, plugins, parameters and kernels");

@@ -126,7 +126,7 @@ ExitStatus report_command(CommandLine& line, Registry& registry) {
     require_other_outputs(output, EventInput({.files = output.reference}).files_read());
     if (!merges) require_other_outputs(output, EventInput({.files = files}).files_read());
     const std::vector<std::string> raw = std::exchange(output.reference, {});
-    monitor::Outputs{output};  // a name that is taken shows before the long part
+    std::ignore = monitor::Outputs(output);  // a name that is taken shows before the long part
     output.reference = {scratch.emplace().path() + "/reference.json"};
     log::info("first the reference");
     const Config config = make_config(raw, job.conditions_file(), chain, counts_strips, {.file = output.reference[0]});

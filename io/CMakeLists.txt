@@ -1,3 +1,3 @@
-foreach(folder results hdf5 root raw conditions import)
+foreach(folder results hdf5 root raw conditions import pages)
   add_subdirectory(${folder})
 endforeach()

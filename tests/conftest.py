@@ -6,7 +6,7 @@ import subprocess
 import pytest
 from helpers.paths import BUILD, PROGRAM, ROOT, SHARED
 
-pytest_plugins = ["helpers.installed"]
+pytest_plugins = ["helpers.installed", "helpers.pages"]
 
 # For the debug preset. GCC 12's leak check crashes on the thread-local data of ROOT, which is loaded late.
 os.environ.setdefault("ASAN_OPTIONS", "intercept_tls_get_addr=0")

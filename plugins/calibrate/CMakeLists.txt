@@ -1,5 +1,9 @@
+stripunpack_page(calibration)
+
 stripunpack_plugin(calibrate
-  SOURCES calibration.cpp calibrator.cpp module.cpp cpu/add.cpp reference/add.cpp
+  SOURCES
+    calibration.cpp calibrator.cpp module.cpp report.cpp cpu/add.cpp reference/add.cpp
+    ${CMAKE_CURRENT_BINARY_DIR}/page_template.cpp
   CUDA_SOURCES cuda/add.cu
-  USES unpack io_conditions
-  LIBRARIES hwy::hwy)
+  USES unpack io_conditions io_pages
+  LIBRARIES hwy::hwy nlohmann_json::nlohmann_json)

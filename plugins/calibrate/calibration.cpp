@@ -1,7 +1,6 @@
 #include "plugins/calibrate/calibration.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <span>
 
@@ -20,16 +19,8 @@ float noise_of(const SumsView& sums, std::uint32_t apv, std::uint32_t index) {
   return static_cast<float>(std::sqrt(std::max(variance, 0.0)) / (2 * quarters));
 }
 
-float median_of(std::span<const float> noise) {
-  std::array<float, strips_per_apv> sorted{};
-  std::ranges::copy(noise, sorted.begin());
-  auto* const upper = sorted.begin() + (strips_per_apv / 2);
-  std::ranges::nth_element(sorted, upper);
-  return (*std::max_element(sorted.begin(), upper) + *upper) / 2;
-}
-
 Flaw flaw_of(std::uint16_t pedestal, float noise, float median, const Limits& limits) {
-  if (pedestal > highest_pedestal) return Flaw::high_pedestal;
+  if (pedestal > highest_pedestal) return Flaw::saturated;
   if (noise == 0 || noise < limits.low_noise * median) return Flaw::quiet;
   return noise > limits.high_noise * median ? Flaw::noisy : Flaw::none;
 }
@@ -43,7 +34,7 @@ void calibrate_apv(const SumsView& sums, std::uint32_t apv, const Limits& limits
     pedestals[strip] = (sums.values[index] + (sums.events[apv] / 2)) / sums.events[apv];
     noise[strip] = noise_of(sums, apv, index);
   }
-  const float median = median_of(noise);
+  const float median = median_of<float>(noise);
   for (std::uint32_t strip = 0; strip < strips_per_apv; ++strip) {
     const Flaw flaw = calibration.flaws[first + strip] = flaw_of(pedestals[strip], noise[strip], median, limits);
     calibration.tables.bad[first + strip] = flaw == Flaw::none ? 0 : 1;

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <ranges>
 
 #include "dataformats/event_name.hpp"
@@ -10,6 +11,7 @@
 #include "plugins/calibrate/add.hpp"
 #include "plugins/calibrate/calibration.hpp"
 #include "plugins/calibrate/calibrator.hpp"
+#include "plugins/calibrate/report.hpp"
 #include "plugins/unpack/cpu/locate.hpp"
 #include "plugins/unpack/cuda/steps.hpp"
 #include "plugins/unpack/reading_module.hpp"
@@ -73,6 +75,7 @@ class CalibrateModule final : public ReadingModule {
     parameters.text("input", input_, "what delivers the raw events");
     parameters.backend(asked_backend_);
     parameters.text("file", path_, "the conditions file to write, as HDF5");
+    parameters.text("report", report_path_, "a file for maps of pedestals and noise, as HTML");
     parameters.text("gains_from", gains_from_, "a conditions file whose gains and bad modules are kept");
     parameters.integer("min_events", limits_.min_events, held_events, most_events,
                        "the events that a channel needs; one with fewer is marked as bad");
@@ -94,6 +97,8 @@ class CalibrateModule final : public ReadingModule {
     status_ = consume_own<Status>(job, Place::host);
     job.reads_file(gains_from_);
     job.writes_file(path_);
+    job.writes_file(report_path_);
+    if (!report_path_.empty()) report_.emplace(report_path_, OutputFormat::html, force_);
     file_.emplace(path_, OutputFormat::hdf5, force_);
     if (gains_from_.empty()) return;
     ConditionsTables old = read_conditions(gains_from_);
@@ -136,6 +141,11 @@ class CalibrateModule final : public ReadingModule {
     tell(calibration, report);
     keep_gains(kept_, cabling, calibration.tables);
     write_hdf5_conditions(calibration.tables, {.sources = sources()}, *file_);
+    if (!report_) return;
+    report_->write(
+        make_report(calibration, limits_, std::filesystem::path(path_).filename(), "Calibrated from " + scope() + '.'));
+    report_->commit();
+    log::info("the report is " + std::filesystem::absolute(report_path_).string());
   }
 
  private:
@@ -156,18 +166,20 @@ class CalibrateModule final : public ReadingModule {
     report.add("channels with too few events", left_out);
     report.add("quiet strips", count(Flaw::quiet));
     report.add("noisy strips", count(Flaw::noisy));
-    report.add("strips with too high a pedestal", count(Flaw::high_pedestal));
+    report.add("saturated strips", count(Flaw::saturated));
   }
 
+  std::string scope() const { return fmt::format("{} events, {} to {}", events_, name_of(first_), name_of(last_)); }
+
   std::string sources() const {
-    std::string text = fmt::format("pedestals, noise and bad strips: calibrated from {} events, {} to {}\n", events_,
-                                   name_of(first_), name_of(last_));
+    std::string text = fmt::format("pedestals, noise and bad strips: calibrated from {}\n", scope());
     if (!kept_.gain.empty() || !kept_.bad_modules.empty())
       text += fmt::format("gains and bad modules: {}\n", gains_from_);
     return text;
   }
 
   std::string path_;
+  std::string report_path_;
   std::string gains_from_;
   Limits limits_;
   UnpackConfig reading_;
@@ -178,6 +190,7 @@ class CalibrateModule final : public ReadingModule {
   Token<ChannelLocs> locs_;
   Token<Status> status_;
   std::optional<PendingFile> file_;
+  std::optional<OutputFile> report_;
   ConditionsTables kept_;
   std::optional<Calibrator> calibrator_;
   std::uint64_t events_ = 0;

@@ -1,12 +1,8 @@
 #include "plugins/monitor/outputs.hpp"
 
-#include <yaml-cpp/binary.h>
-#include <zlib.h>
-
 #include <filesystem>
-#include <new>
-#include <vector>
 
+#include "io/pages/page.hpp"
 #include "plugins/monitor/module_list.hpp"
 #include "plugins/monitor/result_file.hpp"
 #include "plugins/monitor/verdict.hpp"
@@ -15,32 +11,10 @@
 
 namespace stripunpack::monitor {
 
-/// The files of page/, joined into one HTML text. page.cmake writes the definition.
+/// The files of page/, joined by `stripunpack_page` in CMake.
 extern const std::string_view page_template;
 
 namespace {
-
-/// Compresses the text and encodes it in base64. That keeps the page small, and nothing in the text can be taken for
-/// markup.
-std::string packed(std::string_view text) {
-  uLongf size = compressBound(text.size());
-  std::vector<Bytef> bytes(size);
-  if (compress(bytes.data(), &size, reinterpret_cast<const Bytef*>(text.data()), text.size()) != Z_OK)
-    throw std::bad_alloc();
-  return YAML::EncodeBase64(bytes.data(), size);
-}
-
-/// The report: one HTML file with its style, its scripts and the result, from which it draws itself when it is opened.
-std::string make_page(std::string_view result_json, std::string_view reference_json, std::string_view title) {
-  std::string page(page_template);
-  const auto fill_in = [&](std::string_view mark, std::string_view text) {
-    page.replace(page.find(mark), mark.size(), packed(text));
-  };
-  fill_in("%TITLE%", title);
-  fill_in("%REFERENCE%", reference_json);
-  fill_in("%RESULT%", result_json);
-  return page;
-}
 
 /// The counts of all strips would make the page too large. It gets those of the first channels with a finding.
 void keep_strips_to_draw(const Verdict& verdict, MonitorResult& result) {
@@ -89,7 +63,9 @@ void Outputs::write(MonitorResult result) {
     keep_strips_to_draw(verdict, result);
     if (reference_) reference_->strips.clear();
     const std::string reference = reference_ ? to_json(*reference_, reference_verdict) : "null";
-    report_->write(make_page(to_json(result, verdict, changes), reference, title_));
+    report_->write(
+        make_page(page_template,
+                  {{"%TITLE%", title_}, {"%REFERENCE%", reference}, {"%RESULT%", to_json(result, verdict, changes)}}));
     report_->commit();
     log::info("the report is " + std::filesystem::absolute(report_->path()).string());
   }

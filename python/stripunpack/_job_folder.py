@@ -119,7 +119,7 @@ class JobFolder:
 
 def merged_names(pipeline: dict[str, Any]) -> list[str]:
     monitors = [module for module in pipeline["modules"] if module["type"] == "monitor"]
-    return [Path(module[key]).name for module in monitors for key in ("file", "report") if key in module]
+    return [Path(module[key]).name for module in monitors for key in ("file", "report", "csv") if key in module]
 
 
 def _with_defaults_of_version_1(pipeline: dict[str, Any]) -> dict[str, Any]:

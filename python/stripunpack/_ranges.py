@@ -17,7 +17,7 @@ from ._pipeline import Summary, checked, load, run_unchecked
 SUMMARY = "summary.json"
 UNFINISHED = ".unfinished-"
 
-_OUTPUT_KEYS = {"hdf5": ["file"], "root": ["file"], "record": ["file"], "monitor": ["file", "report"]}
+_OUTPUT_KEYS = {"hdf5": ["file"], "root": ["file"], "record": ["file"], "monitor": ["file", "report", "csv"]}
 
 
 def outputs_of(config: dict[str, Any]) -> Iterator[tuple[dict[str, Any], str]]:
@@ -98,9 +98,10 @@ class Range:
         config = copy.deepcopy(config)
         for module, key in list(outputs_of(config)):
             module[key] = folder / Path(module[key]).name
-            if key == "report":  # only the merged results get a page
+            if key in ("report", "csv"):  # only the merged results get a page and a list
                 del module[key]
         for module in config["modules"]:
             if module["type"] == "monitor":
                 module["events_before"] = self.events_before
+                module.pop("reference", None)
         return load(config, self.input.path, {"options.skip": self.first, "options.events": self.events})

@@ -103,6 +103,10 @@ def _read_pipeline(config: Config, settings: Mapping[str, Any] | None) -> dict[s
     for module in pipeline["modules"]:
         if module["type"] == "monitor":
             module["file"] = Path(module.get("file", module["name"] + ".json")).name
+            if paths := module.get("reference"):
+                module["reference"] = [_locate(path) for path in ([paths] if isinstance(paths, str) else paths)]
+        elif module["type"] in ("calibrate", "plot"):
+            raise ConfigError(f"the files of {module['type']} cannot be merged from ranges; run it as one job")
     check_outputs(pipeline, [SUMMARY, JOB, LOCK])
     conditions = pipeline.get("conditions", {})
     for holder, key in _conditions_files(conditions):
@@ -138,7 +142,8 @@ def _merge_monitors(pipeline: dict[str, Any], ranges: list[Range], folder: Path)
         if module["type"] != "monitor" or not ranges:
             continue
         parts = [f"{part.folder.name}/{module['file']}" for part in ranges]
-        outputs = [f"--output={Path(module[key]).name}" for key in ("file", "report") if key in module]
+        outputs = [f"--output={Path(module[key]).name}" for key in ("file", "report", "csv") if key in module]
+        outputs += [f"--reference={path}" for path in module.get("reference", [])]
         title = module.get("title") or folder.name
         arguments = [str(command.PROGRAM), "report", *parts, *outputs, f"--title={title}", "--force"]
         done = subprocess.run(arguments, cwd=folder, capture_output=True, text=True, errors="replace")

@@ -138,6 +138,21 @@ def test_monitors_of_files_without_event_numbers_merge_in_order(su, run, tmp_pat
     )
 
 
+def test_the_list_and_the_changes_of_a_monitor_cover_all_ranges(su, run, generated, tmp_path):
+    check(PROGRAM, "generate", "a.raw", "--events", "4", "--feds", "11")
+    conditions = {"file": str(generated / "conditions.h5")}
+    check(PROGRAM, "report", generated / "events.raw", "--conditions", conditions["file"], "-o", "before.json")
+    monitor = {"type": "monitor", "input": "unpack", "file": "m.json", "csv": "m.csv", "reference": "before.json"}
+    config = UNPACK | {"conditions": conditions, "modules": [{"type": "unpack"}, monitor]}
+    su.run(config, ["a.raw"])
+    run(config, ["a.raw"], "out", events_per_range=1)
+    assert (tmp_path / "out/m.csv").read_text() == (tmp_path / "m.csv").read_text()
+    changes = json.loads((tmp_path / "out/m.json").read_text())["changes"]
+    assert changes["headline"] == "New since the reference: 1 failing FED."
+    with pytest.raises(su.ConfigError, match="run it as one job"):
+        run(config | {"modules": [{"type": "calibrate", "file": "c.h5"}]}, ["a.raw"], "other")
+
+
 def test_a_damaged_event_is_reported_when_the_rest_is_done(su, run, generated, tmp_path):
     data = bytearray((generated / "events.raw").read_bytes())
     data[500] ^= 1

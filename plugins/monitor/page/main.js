@@ -1,32 +1,25 @@
-// Unpacks the result that the page carries, and draws the page.
+// Draws the report.
 "use strict";
 
-async function unpack(id) {
-  const text = atob(document.getElementById(id).textContent);
-  const bytes = new Uint8Array(text.length);
-  for (let i = 0; i < text.length; ++i) bytes[i] = text.charCodeAt(i);
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).text();
-}
-
-async function drawPage() {
-  const [title, json] = await Promise.all([unpack("packed-title"), unpack("packed-result")]);
-  if (title) document.title = document.querySelector("h1").textContent = `Strip tracker report: ${title}`;
-  const model = new Model(JSON.parse(json));
+startPage(async () => {
+  const [title, result, reference] = await Promise.all(["packed-title", "packed-result", "packed-reference"].map(unpack));
+  if (title) setTitle(`Strip tracker report: ${title}`);
+  const model = new Model(JSON.parse(result));
+  if (model.result.changes) model.compareWith(new Model(JSON.parse(reference)));
   document.getElementById("scope").textContent = tellScope(model);
 
   const choice = new Choice(model);
-  const show = (id, showSection) => showSection(document.getElementById(id), model, choice);
+  const show = (id, showSection) => {
+    for (const part of document.querySelectorAll(`#${id}, nav a[href="#${id}"]`)) part.hidden = false;
+    return showSection(document.getElementById(id), model, choice);
+  };
+  if (model.reference) show("changes", showChanges);
   show("verdict", showVerdict);
   await new Promise((resume) => setTimeout(resume)); // lets the browser paint the verdict
   maps.feds = show("feds", showFedMap);
   maps.tracker = show("tracker", showTrackerMap);
   show("trends", showTrends);
   show("histograms", showHistograms);
+  if (model.strips.length > 0) show("strips", showStrips);
   show("tables", showTables);
-  document.body.dataset.drawn = "true";
-}
-
-drawPage().catch((error) => {
-  document.querySelector("header").append(notice(`This browser could not draw the report: ${error}`));
-  throw error;
 });

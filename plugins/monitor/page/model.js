@@ -1,19 +1,6 @@
 // Turns the tables of a result into FED, channel and module objects that refer to each other.
 "use strict";
 
-const FIRST_FED = 50;
-const FED_COUNT = 440;
-const CHANNELS_PER_FED = 96;
-const STRIPS_PER_CHANNEL = 256;
-
-function rowsOf({ columns, rows }) {
-  return rows.map((row) => {
-    const named = {};
-    columns.forEach((column, i) => (named[column] = row[i]));
-    return named;
-  });
-}
-
 /** What one or more channels have counted. `slots`, `lost` and `live` count each channel in each event. */
 class Tally {
   slots = 0;
@@ -23,6 +10,8 @@ class Tally {
   shots = 0;
   medians = 0;
   medianSum = 0;
+  /** The same channel or module in the reference. */
+  before = null;
 
   /** Adds a row of the table of channels, leaving out the `absent` events, in which its FED was not expected. */
   add(row, absent) {
@@ -38,6 +27,7 @@ class Tally {
   // These are NaN where nothing was counted.
   get lostShare() { return this.lost / this.slots; }
   get occupancy() { return this.digis / this.live / STRIPS_PER_CHANNEL; }
+  get digiRatio() { return this.digis / this.slots / (this.before?.digis / this.before?.slots); }
   get meanMedian() { return this.medianSum / this.medians; }
 }
 
@@ -78,6 +68,8 @@ class Module extends Tally {
   /** From the verdict. A module that delivered no zero-suppressed data has neither. */
   expected = NaN;
   state = "";
+  /** Such as "newly dead", if it has changed since the reference. */
+  change = "";
 
   constructor(detid, site) {
     super();
@@ -89,21 +81,19 @@ class Module extends Tally {
   get isFlagged() { return ["dead", "hot", "silent"].includes(this.state); }
 }
 
-function obtain(map, key, make) {
-  if (!map.has(key)) map.set(key, make());
-  return map.get(key);
-}
-
 class Model {
   feds = new Map();
   modules = new Map();
   total = new Tally();
+  reference = null;
 
   constructor(result) {
     this.result = result;
     this.events = result.events;
     this.sites = result.cabled ? trackerSites() : new Map();
     this.trend = rowsOf(result.trend);
+    this.lumis = rowsOf(result.lumis);
+    this.strips = rowsOf(result.verdict.strips);
     this.histograms = rowsOf(result.histograms);
     for (const row of rowsOf(result.feds)) this.fedOf(row).sizes = row;
     for (const row of rowsOf(result.channels)) this.addChannel(row);
@@ -130,6 +120,22 @@ class Model {
     for (const row of rowsOf(verdict.modules)) Object.assign(this.moduleOf(row), { state: row.state, expected: row.expected_digis });
   }
 
+  compareWith(reference) {
+    this.reference = reference;
+    this.changes = rowsOf(this.result.changes.problems);
+    for (const [detid, module] of this.modules) module.before = reference.modules.get(detid);
+    for (const [id, fed] of this.feds) {
+      fed.before = reference.feds.get(id);
+      for (const [number, channel] of fed.channels) channel.before = fed.before?.channels.get(number);
+    }
+    for (const row of this.changes.filter(({ problem }) => problem.endsWith("module"))) {
+      const module = this.moduleOf(row);
+      if (row.change === "new") module.change = `newly ${module.state}`;
+      if (row.change === "recovered") module.change = "recovered";
+    }
+  }
+
+  detailsOf(item) { return detailsOf(item, this); }
   fedOf({ fed }) { return obtain(this.feds, fed, () => new Fed(fed)); }
   moduleOf({ detid }) { return obtain(this.modules, detid, () => new Module(detid, this.sites.get(detid))); }
   channelOf(row) {
@@ -151,6 +157,12 @@ class Model {
   }
 
   get hasOneRun() { return this.result.first?.run === this.result.last?.run; }
-  nameOf({ run, event }) { return this.hasOneRun ? `${event}` : `${run}:${event}`; }
+  /** As `--select` takes it. Faults know no lumi section, so that is looked up, and is `*` if it is not certain. */
+  nameOf({ run, event }) {
+    const holding = this.lumis.filter((row) => row.run === run && row.first_event <= event && event <= row.last_event);
+    if (run === 0 && holding.length === 0) return `${event}`;
+    const isCertain = holding.length === 1 && sum(this.lumis, (row) => row.events) === this.events;
+    return `${run}:${isCertain ? holding[0].lumi : "*"}:${event}`;
+  }
   isLast({ run, event }) { return run === this.result.last?.run && event === this.result.last?.event; }
 }

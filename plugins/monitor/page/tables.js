@@ -1,59 +1,5 @@
-// Sortable tables. A column has a `name`, a `valueOf(row)` to sort by, and perhaps a `show(row)`.
+// The tables of the report.
 "use strict";
-
-const FIRST_ROWS = 12;
-
-const numberColumn = (name, valueOf, format = whole) => (
-  { name, valueOf, show: (row) => (Number.isFinite(valueOf(row)) ? format(valueOf(row)) : "–"), isNumber: true });
-
-class Table {
-  shown = FIRST_ROWS;
-  direction = -1;
-
-  /** At first the rows fall by the column `sortedBy`. With a search, those stay whose `itemOf` is covered by it. */
-  constructor(section, { id, heading, rows, columns, sortedBy, itemOf, extra = null }, choice) {
-    Object.assign(this, { rows, itemOf, choice, columns: columns.filter(Boolean) });
-    this.column = this.columns.find((column) => column.name === sortedBy);
-    this.body = element("div");
-    section.append(element("div", { id }, element("h3", {}, heading), extra, this.body));
-    if (itemOf) choice.listeners.push(() => this.draw());
-    this.draw();
-  }
-
-  sortBy(column) {
-    this.direction = column === this.column ? -this.direction : column.isNumber ? -1 : 1;
-    this.column = column;
-    this.draw();
-  }
-
-  /** Rows without a value come last in either direction. */
-  sortedRows() {
-    const kept = this.itemOf && this.choice.item ? this.rows.filter((row) => this.choice.covers(this.itemOf(row))) : this.rows;
-    const keyed = kept.map((row) => ({ row, key: this.column.valueOf(row) }));
-    const hasNone = ({ key }) => Number.isNaN(key) || key === "";
-    keyed.sort((a, b) => hasNone(a) - hasNone(b) || this.direction * ((a.key > b.key) - (a.key < b.key)));
-    return keyed.map(({ row }) => row);
-  }
-
-  draw() {
-    const rows = this.sortedRows();
-    const classOf = (column) => ({ className: column.isNumber ? "number" : "" });
-    const order = this.direction > 0 ? "ascending" : "descending";
-    const heads = this.columns.map((column) => element("th",
-      { ...classOf(column), ariaSort: column === this.column ? order : null },
-      element("button", { onclick: () => this.sortBy(column) }, column.name)));
-    const lines = rows.slice(0, this.shown).map((row) => element("tr", {},
-      this.columns.map((column) => element("td", classOf(column), (column.show ?? column.valueOf)(row)))));
-    const showMore = () => {
-      this.shown *= 4;
-      this.draw();
-    };
-    this.body.replaceChildren(rows.length === 0 ? note("None.") : element("div", { className: "scroll" },
-      element("table", {}, element("thead", {}, element("tr", {}, heads)), element("tbody", {}, lines)),
-      rows.length > this.shown &&
-        note(`${whole(this.shown)} of ${whole(rows.length)} rows. `, element("button", { onclick: showMore }, "Show more"))));
-  }
-}
 
 function reasonTable(model) {
   const rowsFor = (faults, level) => [...grouped(faults, (fault) => fault.reason)].map(([reason, alike]) => (
@@ -175,9 +121,33 @@ function moduleTables(model, choice) {
   }];
 }
 
+function lumiTable(model) {
+  const perEvent = (name, column) => numberColumn(name, (row) => row[column] / row.events, rough);
+  return {
+    id: "lumi-table",
+    heading: "Lumi sections",
+    rows: model.lumis,
+    sortedBy: "FEDs dropped per event",
+    columns: [
+      { name: "Section", valueOf: (row) => row.run * 2 ** 20 + row.lumi, show: (row) => `${row.run}:${row.lumi}:*` },
+      numberColumn("Events", (row) => row.events),
+      perEvent("FEDs dropped per event", "fed_faults"),
+      perEvent("Channels dropped per event", "channel_faults"),
+      numberColumn("Occupancy", (row) => row.digis / row.live_channels / STRIPS_PER_CHANNEL, percent),
+      model.result.clustered && perEvent("Clusters per event", "clusters"),
+    ],
+  };
+}
+
 function showTables(section, model, choice) {
-  const ofModules = model.result.cabled ? moduleTables(model, choice) : [];
-  for (const table of [reasonTable(model), faultTable(model, choice), fedTable(model, choice), ...ofModules]) {
-    new Table(section, table, choice);
-  }
+  const tables = [
+    model.reference && changeTable(model, choice),
+    reasonTable(model),
+    faultTable(model, choice),
+    model.lumis.length > 1 && lumiTable(model),
+    fedTable(model, choice),
+    ...(model.result.cabled ? moduleTables(model, choice) : []),
+    model.strips.length > 0 && stripTable(model, choice),
+  ];
+  for (const table of tables.filter(Boolean)) new Table(section, table, choice);
 }

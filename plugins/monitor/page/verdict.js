@@ -3,20 +3,18 @@
 
 const MOST_FINDINGS = 5;
 const MOST_PARTS = 2;
-/** With more failing channels than one module has, the FED is named too. */
-const MOST_CHANNELS_OF_A_MODULE = 3;
 
-function tellScope({ result, events }) {
+function tellScope(model) {
+  const { result, events } = model;
   if (events === 0) return "No events.";
   const { first, last } = result;
   const runs = first.run === last.run ? ` of run ${first.run}` : ` of runs ${first.run} to ${last.run}`;
-  const numbers = first.event === last.event ? first.event : `${first.event} to ${last.event}`;
-  const span = first.run === last.run ? `, numbered ${numbers}` : ", named as run:event";
+  const span = events === 1 ? model.nameOf(first) : `from ${model.nameOf(first)} to ${model.nameOf(last)}`;
   const conditions = result.conditions.length > 0 ? `Conditions: ${result.conditions.join(", ")}` : "No conditions";
-  return `${counted(events, "event")}${last.run === 0 ? "" : runs}${span}. ${conditions}.`;
+  return `${counted(events, "event")}${last.run === 0 ? "" : runs}, ${events === 1 ? "event " : ""}${span}. ${conditions}.`;
 }
 
-function headline({ alarm, headline: text, loss, outages }) {
+function headline({ alarm, headline: text, loss = "", outages = [] }) {
   return element("div", { className: alarm ? "headline alarm" : "headline" },
     element("strong", {}, text), ` ${loss}`, outages.map((outage) => element("p", {}, outage)));
 }
@@ -84,13 +82,16 @@ function tellChannels(module, model) {
   return tellWorstParts(parts);
 }
 
+const tellMismatch = (fed, model) => tellWorstParts(fed.faults.filter(isMismatch).map((fault) => tellFault(fault, model)));
+
 const tellDigis = (module) => `: ${counted(module.digis, "digi")}, where ${whole(module.expected)} are expected.`;
 
-function findings(id, heading, items, tell) {
-  const more = items.length - MOST_FINDINGS;
+/** Lists the `first` of the `items`. */
+function findings(id, heading, items, tell, first = items.slice(0, MOST_FINDINGS)) {
+  const more = items.length - first.length;
   return items.length > 0 && element("div", { id },
     element("h3", {}, heading),
-    element("ol", {}, items.slice(0, MOST_FINDINGS).map((item) => element("li", {}, tell(item)))),
+    element("ol", {}, first.map((item) => element("li", {}, tell(item)))),
     more > 0 && note(`${whole(more)} more ${more === 1 ? "is" : "are"} in the `, element("a", { href: "#tables" }, "tables"), "."));
 }
 
@@ -98,6 +99,7 @@ function showVerdict(section, model, choice) {
   const modules = [...model.modules.values()];
   const dead = worstFirst(modules.filter((module) => module.state === "dead"), (module) => module.expected);
   const hot = worstFirst(modules.filter((module) => module.state === "hot"), (module) => module.digis - module.expected);
+  // With more failing channels than one module has, the FED is named too.
   const tolerated = model.result.cabled ? MOST_CHANNELS_OF_A_MODULE : 0;
   const feds = [...model.feds.values()].filter((fed) => fed.isFailing || fed.failingChannels.length > tolerated);
   const drops = new Map(modules.map((module) => [module, sum(module.failingChannels, (channel) => channel.drops)]));
@@ -105,14 +107,23 @@ function showVerdict(section, model, choice) {
   const ofModule = (tell) => (module) => (
     [choice.link(module, `Module ${module.detid}`), tell(module, model), element("div", { className: "note" }, module.position)]);
 
+  const outOfStep = model.result.verdict.out_of_step_feds.map((fed) => model.fedOf({ fed }));
+  const strips = worstFirst(model.strips, (strip) => Math.abs(strip.digis - strip.expected_digis));
+
   section.append(element("div", {},
+    model.reference && element("h2", {}, "All problems of this run"),
     headline(model.result.verdict),
     faultTotals(model),
     caveats(model),
     element("div", { className: "findings" },
       findings("worst-feds", "Worst FEDs", worstFeds(feds, model),
         (fed) => [choice.link(fed, `FED ${fed.id}`), tellFed(fed, model)]),
+      findings("out-of-step-feds", "FEDs out of step with their event", outOfStep, (fed) => [
+        choice.link(fed, `FED ${fed.id}`), tellMismatch(fed, model),
+        element("div", { className: "note" }, "Its data are kept, and may be those of another event.")]),
       findings("worst-modules", "Modules with failing channels", failing, ofModule(tellChannels)),
       findings("dead-modules", "Dead modules", dead, ofModule(tellDigis)),
-      findings("hot-modules", "Hot modules", hot, ofModule(tellDigis)))));
+      findings("hot-modules", "Hot modules", hot, ofModule(tellDigis)),
+      findings("odd-strips", "Hot and dead strips", strips, (strip) => [stripLink(strip, model, choice), tellStrip(strip)],
+        oneStripEach(strips).slice(0, MOST_FINDINGS)))));
 }

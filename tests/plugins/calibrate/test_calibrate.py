@@ -1,12 +1,14 @@
 """`calibrate`, against the conditions that made the events, and against the definition in NumPy."""
 
 import json
+import re
 import subprocess
 from types import SimpleNamespace
 
 import h5py
 import numpy as np
 import pytest
+from helpers.pages import column, point_at, texts
 from helpers.paths import PROGRAM
 from helpers.pedestal_run import PedestalRun
 
@@ -151,6 +153,36 @@ def test_other_runs_are_refused(stripunpack, truth, tmp_path, backend, made, fla
     job = ["a.raw", "--conditions", truth.one, "--backend", backend, *flags]
     assert message in stripunpack("calibrate", *job, "-o", "out.h5", status=2).stderr
     assert [path.name for path in tmp_path.iterdir()] == ["a.raw"]
+
+
+def test_the_report_maps_pedestals_and_noise(show, stripunpack, long_run, truth, tmp_path):
+    name = "<img src=x onerror=console.log(1)>.h5"
+    job = [long_run.path, "--conditions", truth.two, "--no-crc", "--events", 300]
+    stripunpack("calibrate", *job, "-o", name, "-o", "page.html")
+    found = tables_of(tmp_path / name)
+    page = show(tmp_path / "page.html")
+    assert page.inner_text("h1") == f"Pedestals and noise: {name}"
+    assert texts(page, ".headline strong") == ["83 channels calibrated, with 6 bad strips: 3 noisy, 3 quiet."]
+    assert "fewer than 100 events: 83 channels" in page.inner_text(".headline")
+    listed = zip(
+        *(column(page, "strip-table", name) for name in ("Channel", "Strip in the module", "Verdict")), strict=True
+    )
+    assert {(int(channel), int(strip) % 256): verdict for channel, strip, verdict in listed} == (
+        dict.fromkeys(QUIET, "quiet") | dict.fromkeys(NOISY, "noisy")
+    )
+    shown = re.search(
+        r"Pedestal\s+(\S+) ADC\s+Noise\s+(\S+) ADC", point_at(page, "tracker", f"cell.detid === {found['detid'][9]}")
+    )
+    own = found["detid"] == found["detid"][9]
+    expected = [np.median(found[name][own], axis=1).mean() for name in ("pedestal", "noise")]
+    assert [float(value) for value in shown.groups()] == pytest.approx(expected, rel=0.01)
+    assert "too few events" in point_at(page, "feds", "cell.id === 51 && cell.number === 5")
+    for section in ("tracker", "feds"):
+        pictures = set()
+        for index in range(3):
+            page.select_option(f"#{section} select", index=index)
+            pictures.add(page.locator(f"#{section} canvas").evaluate("canvas => canvas.toDataURL()"))
+        assert len(pictures) == 3
 
 
 def test_wrong_usage_is_refused(stripunpack, generated):

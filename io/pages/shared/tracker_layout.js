@@ -1,4 +1,4 @@
-// The tracker map: barrel layers unrolled, and wheels face on.
+// The layout of the tracker map: barrel layers unrolled, and wheels face on.
 "use strict";
 
 const BARREL = { left: 24, rowHeight: 8, rows: 12, height: 144 };
@@ -7,7 +7,6 @@ const BARREL_LINES = [
   fromOneTo(4).map((layer) => `TIB layer ${layer}`),
   ...[[1, 2, 3], [4, 5, 6]].map((layers) => layers.map((layer) => `TOB layer ${layer}`)),
 ];
-const MOST_RINGED_MODULES = 40;
 
 // A panel turns an azimuth in turns and a row into a point of the map.
 
@@ -58,38 +57,29 @@ function paintModule(pen, cell, colour) {
   if (!cell.item) Object.assign(pen, { strokeStyle: "#b4bac3", lineWidth: 0.5 }).stroke();
 }
 
-function showTrackerMap(section, model, choice) {
-  if (!model.result.cabled) {
-    section.append(note("The map needs a cabling, which tells the module of each channel."));
-    return null;
-  }
+/** For a `CellMap`, which also needs `quantities`. */
+function trackerLayout(model) {
   const panels = new Map();
   const labels = [];
   barrelPanels(panels, labels);
   wheelPanels(panels, labels);
-  const modules = [...model.modules.values()];
-  const hasFewFindings = modules.filter((module) => module.isFlagged).length <= MOST_RINGED_MODULES;
-  const { lost, occupancy, relative, state, clusters, shots, median } = QUANTITIES;
-  const quantities = [
-    ...(model.total.live > 0 ? [occupancy, relative, state, shots] : []),
-    model.result.clustered && clusters, lost, model.total.medians > 0 && median];
-  const layout = {
+  return {
     name: "Map of the tracker",
     height: BARREL_LINES.length * BARREL.height + 4 * WHEEL.height + 4,
-    quantities: quantities.filter(Boolean),
     cells: [...model.sites].map(([detid, site]) => (
       { corners: cornersOf(site, panels.get(site.place.layer)), item: model.modules.get(detid), detid })),
     labels,
     paint: paintModule,
     absent: "not cabled",
     tellAbsent: ({ detid }) => `Module ${detid} · ${model.sites.get(detid).position}: not cabled`,
-    markOf: (module) => hasFewFindings && module.isFlagged && module.state,
     chosenBy: (module) => module,
   };
-  const placeless = modules.filter((module) => !module.site).length;
-  section.append(note(
+}
+
+function trackerMapNote(model) {
+  const placeless = [...model.modules.keys()].filter((detid) => !model.sites.has(detid)).length;
+  return note(
     "Barrel layers are unrolled. On wheels, φ = 0° is to the right and grows anticlockwise. A double-sided module is ",
-    "split, with its stereo half above or outside. Point at a module for its counts.",
-    placeless > 0 && ` Only in the tables, because the detid names no place: ${counted(placeless, "module")}.`));
-  return new CellMap(section, layout, model, choice);
+    "split, with its stereo half above or outside. Point at a module for its values.",
+    placeless > 0 && ` Not on this map, because the detid names no place: ${counted(placeless, "module")}.`);
 }

@@ -1,5 +1,13 @@
-// Where a module is, from its detid alone.
+// The numbers of the readout, and where a module is, from its detid alone.
 "use strict";
+
+const FIRST_FED = 50;
+const FED_COUNT = 440;
+const CHANNELS_PER_FED = 96;
+const STRIPS_PER_CHANNEL = 256;
+const MOST_CHANNELS_OF_A_MODULE = 3;
+const STRIPS_PER_APV = 128;
+const SUBDETECTORS = ["TIB", "TID", "TOB", "TEC"];
 
 const TIB_STRINGS = [[26, 30], [34, 38], [44, 46], [52, 56]]; // by layer: internal, external
 const TOB_RODS = [42, 48, 54, 60, 66, 74];

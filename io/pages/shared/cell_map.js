@@ -24,7 +24,7 @@ class CellMap {
    *   labels        each with `text`, `x`, `y`, and perhaps `align` and `isHeading`
    *   paint         fills a cell with a colour
    *   absent        what a cell without an item is called; `tellAbsent(cell)` says more
-   *   markOf        for an item and a quantity, the words beside a ring round its cell, if it has one
+   *   markOf        optional: for an item and a quantity, the words beside a ring round its cell, if it has one
    *   chosenBy      the FED or module that a click on an item chooses
    */
   constructor(section, layout, model, choice) {
@@ -61,7 +61,7 @@ class CellMap {
   detailsAt(pointer) {
     const cell = this.cellAt(pointer);
     if (!cell) return null;
-    return cell.item ? detailsOf(cell.item, this.model) : [this.layout.tellAbsent(cell)];
+    return cell.item ? this.model.detailsOf(cell.item) : [this.layout.tellAbsent(cell)];
   }
 
   scrollToChoice() {
@@ -97,7 +97,7 @@ class CellMap {
     this.dimAllButChoice(pen);
     for (const label of this.layout.labels) write(pen, label);
     for (const cell of this.layout.cells) {
-      const word = cell.item && this.layout.markOf(cell.item, this.quantity);
+      const word = cell.item && this.layout.markOf?.(cell.item, this.quantity);
       if (word) ring(pen, cell, word);
     }
   }

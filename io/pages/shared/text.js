@@ -44,3 +44,16 @@ function grouped(items, keyOf) {
 
 /** Of values that are sorted. */
 const quantile = (sorted, share) => sorted[Math.floor(share * (sorted.length - 1) + 0.5)];
+
+function obtain(map, key, make) {
+  if (!map.has(key)) map.set(key, make());
+  return map.get(key);
+}
+
+function rowsOf({ columns, rows }) {
+  return rows.map((row) => {
+    const named = {};
+    columns.forEach((column, i) => (named[column] = row[i]));
+    return named;
+  });
+}

@@ -1,21 +1,7 @@
-// The heat map of FEDs by channels, in two bands so that each cell can be seen.
+// The layout of a map of FEDs by channels, in two bands so that each cell can be seen.
 "use strict";
 
 const FED_BAND = { feds: FED_COUNT / 2, left: 84, cellWidth: 5, cellHeight: 3, height: 336, top: 10 };
-/** More rings than this would hide the map. */
-const MOST_RINGS = 8;
-
-/** For each failing FED, if they are few, a channel to ring and the words beside it. */
-function ringsFor(model) {
-  const rings = new Map();
-  for (const fed of model.feds.values()) {
-    const channels = [...fed.channels.values()];
-    const failing = fed.failingChannels;
-    if (fed.isFailing) rings.set(channels[Math.floor(channels.length / 2)], `FED ${fed.id}`);
-    else if (failing.length > 0) rings.set(failing[0], failing.length === 1 ? failing[0].name : `FED ${fed.id}`);
-  }
-  return rings.size <= MOST_RINGS ? rings : new Map();
-}
 
 function layOutBand(band, model, { cells, labels }) {
   const { feds, left, cellWidth, cellHeight } = FED_BAND;
@@ -36,14 +22,11 @@ function layOutBand(band, model, { cells, labels }) {
   labels.push({ text: "FED id", x: left + (feds * cellWidth) / 2, y: bottom + 28, isHeading: true });
 }
 
-function showFedMap(section, model, choice) {
-  const { lost, occupancy, shots, median } = QUANTITIES;
-  const rings = ringsFor(model);
-  const absent = model.result.cabled ? "not cabled" : "not in the data";
+/** For a `CellMap`, which also needs `quantities`. `absent` is what a channel is called that the model lacks. */
+function fedLayout(model, absent) {
   const layout = {
     name: "Map of FEDs by channel",
     height: FED_BAND.top + 2 * FED_BAND.height,
-    quantities: [lost, occupancy, shots, ...(model.total.medians > 0 ? [median] : [])],
     cells: [],
     labels: [],
     paint(pen, { corners }, colour) {
@@ -52,10 +35,10 @@ function showFedMap(section, model, choice) {
     },
     absent,
     tellAbsent: ({ id, number }) => `FED ${id} channel ${number}: ${absent}`,
-    markOf: (channel, quantity) => quantity === lost && rings.get(channel),
     chosenBy: (channel) => channel.fed,
   };
   for (const band of [0, 1]) layOutBand(band, model, layout);
-  section.append(note("A column is a FED, and a cell one of its channels. Point at a cell for its counts."));
-  return new CellMap(section, layout, model, choice);
+  return layout;
 }
+
+const FED_MAP_NOTE = "A column is a FED, and a cell one of its channels. Point at a cell for its values.";
