@@ -29,6 +29,10 @@ class JobFlags {
   /// Whether any of the flags was given.
   bool has_settings() const { return print_config_ || !options_.settings.empty() || !conditions_.settings.empty(); }
   bool selects_events() const { return input_.find("select") != nullptr; }
+  /// The same, or `--skip` or `--events`.
+  bool limits_events() const {
+    return selects_events() || options_.find("skip") != nullptr || options_.find("events") != nullptr;
+  }
   bool only_prints() const { return print_config_; }
   /// The flags for all events of another run, beside those that the command is about.
   JobFlags for_other_run() const;

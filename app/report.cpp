@@ -117,6 +117,7 @@ ExitStatus report_command(CommandLine& line, Registry& registry) {
   choose_outputs(outputs, output);
   if (output.title.empty()) output.title = title_of(files);
   const bool merges = are_saved(files);
+  if (merges && job.limits_events()) throw ConfigError("saved results are merged as they are, with all their events");
   require_other_outputs(output, output.reference);
 
   std::optional<ScratchFolder> scratch;

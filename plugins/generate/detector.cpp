@@ -123,12 +123,15 @@ ChannelCalibration calibration(std::uint32_t input) {
   for (std::uint32_t apv = 0; apv < apvs_per_channel; ++apv) {
     channel.gain[apv] = static_cast<float>(random.between(850, 1250)) / 1000;
     const std::uint32_t tenths = random.between(30, 55);
-    std::uint32_t bad_left = random.chance(0.003) ? strips_per_apv : 0;
+    const bool is_bad_apv = random.chance(0.003);
+    std::uint32_t bad_left = is_bad_apv ? strips_per_apv : 0;
     for (std::uint32_t strip = apv * strips_per_apv; strip < (apv + 1) * strips_per_apv; ++strip) {
       if (bad_left == 0 && random.chance(0.004)) bad_left = random.chance(0.8) ? 1 : random.between(2, 6);
       channel.bad[strip] = bad_left != 0 ? 1 : 0;
       if (bad_left != 0) --bad_left;
-      channel.noise[strip] = 0.1F * static_cast<float>(tenths + random.below(8));
+      std::uint32_t own = tenths + random.below(8);
+      if (channel.bad[strip] != 0 && !is_bad_apv) own = strip % 2 == 0 ? own * 3 / 10 : own * 5 / 2;
+      channel.noise[strip] = 0.1F * static_cast<float>(own);
       channel.pedestals[strip] = 100 + (input * 37 % 64) + (strip * 29 % 41);
     }
   }

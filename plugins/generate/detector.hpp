@@ -19,7 +19,7 @@ struct ChannelCalibration {
   std::array<std::uint16_t, strips_per_channel> pedestals;
 };
 
-/// About 1% of the strips are bad: single ones, short runs and whole APVs.
+/// About 1% of the strips are bad: single ones and short runs, which are quiet or noisy, and whole APVs.
 ChannelCalibration calibration(std::uint32_t input);
 
 /// The conditions of the channels on the first `feds` FEDs.

@@ -29,13 +29,6 @@ class PedestalRun:
         low, high = self.places(channel)
         self.bytes[:, high], self.bytes[:, low] = np.divmod(values.round().clip(0, 1023).astype(int), 256)
 
-    def scale_noise(self, channel, strip, factor):
-        values = self.read(channel)
-        apv = values[:, strip // 128 * 128 :][:, :128]
-        baseline = values[:, strip].mean() + (apv - apv.mean(axis=0)).mean(axis=1)
-        values[:, strip] = baseline + factor * (values[:, strip] - baseline)
-        self.write(channel, values)
-
     def unlock(self, channel, events):
         bit = 6 * (11 - channel % 12) + 5
         self.bytes[events, 8 + 12 + 16 + 16 * (channel // 12) + bit // 8] &= 255 - (1 << bit % 8)

@@ -2,7 +2,7 @@
 "use strict";
 
 const stripOwner = (strip) => (strip.detid === 0 ? `FED ${strip.fed} channel ${strip.channel}` : `module ${strip.detid}`);
-const tellStrip = (strip) => `: ${strip.state}, with ${counted(strip.digis, "digi")} against a median of ${whole(strip.expected_digis)}.`;
+const tellStrip = (strip) => `: ${strip.state}, with ${counted(strip.digis, "digi")} (median ${whole(strip.expected_digis)}).`;
 
 /** The first strip of each module or channel, so that one noisy module does not fill a list. Other rows all stay. */
 const oneStripEach = (rows) => [...grouped(rows, (row) => (row.strip === null ? row : stripOwner(row))).values()].map(([first]) => first);

@@ -114,7 +114,7 @@ def test_a_random_selection_gives_what_comparing_each_entry_gives(expect):
         ("2:3:2-2:3:3", lambda _, id: (2, 3, 2) <= id <= (2, 3, 3)),
         ("2:1:3-2:4:1", lambda _, id: (2, 1, 3) <= id <= (2, 4, 1)),
         ("1:2:4-4:3:2", lambda _, id: (1, 2, 4) <= id <= (4, 3, 2)),
-        ("1:3:*-3:*:*", lambda _, id: (1, 3) <= id[:2] and id[0] <= 3),
+        ("1:3:*-3:*:*", lambda _, id: id[:2] >= (1, 3) and id[0] <= 3),
         (f"1:1:{2 << 32 | 2}-{2 << 32 | 3}", lambda _, id: id in ((1, 1, 2), (1, 1, 3))),
     ],
 )

@@ -13,7 +13,6 @@ from helpers.paths import PROGRAM
 from helpers.pedestal_run import PedestalRun
 
 PEDESTAL_RUN = ["--mode", "virgin_raw", "--occupancy", "0"]
-QUIET, NOISY = [(0, 0), (17, 130), (82, 255)], [(0, 127), (40, 128), (40, 129)]
 
 
 def tables_of(path):
@@ -31,7 +30,12 @@ def truth(tmp_path_factory, generated):
     cabling = np.transpose([tables[name] for name in ("fed", "channel", "detid", "pair")])
     np.savetxt(folder / "one.txt", cabling[:83], "%d")
     np.savetxt(folder / "two.txt", cabling, "%d")
-    return SimpleNamespace(tables=tables, one=folder / "one.txt", two=folder / "two.txt")
+    noise, bad = (tables[name][:83].reshape(-1, 128) for name in ("noise", "bad"))
+    planted = bad.astype(bool) & ~bad.all(axis=1, keepdims=True)  # a whole APV has no strip that stands out
+    is_quiet = noise < np.median(noise, axis=1, keepdims=True)
+    quiet, noisy = (bad_strips({"bad": (planted & which).reshape(83, 256)}) for which in (is_quiet, ~is_quiet))
+    assert min(len(quiet), len(noisy)) > 20
+    return SimpleNamespace(tables=tables, one=folder / "one.txt", two=folder / "two.txt", quiet=quiet, noisy=noisy)
 
 
 @pytest.fixture(scope="module")
@@ -39,11 +43,7 @@ def long_run(tmp_path_factory):
     path = tmp_path_factory.mktemp("pedestals") / "run.bin"
     command = [PROGRAM, "generate", path, "--events", "2000", "--feds", "1", *PEDESTAL_RUN]
     subprocess.run(command, check=True, capture_output=True)
-    run = PedestalRun(path, 2000)
-    for places, factor in ((QUIET, 0.3), (NOISY, 3)):
-        for channel, strip in places:
-            run.scale_noise(channel, strip, factor)
-    yield SimpleNamespace(path=path, run=run)
+    yield SimpleNamespace(path=path, run=PedestalRun(path, 2000))
     path.unlink()
 
 
@@ -62,16 +62,16 @@ def bad_strips(tables):
 
 @pytest.mark.parametrize("backend", ["cpu", "cuda"], indirect=True)
 def test_the_planted_values_are_recovered(calibrate, long_run, truth, backend):
-    found = calibrate(long_run.path, "--conditions", truth.one, "--no-crc", "--backend", backend)
+    found = calibrate(long_run.path, "--conditions", truth.one, "--backend", backend)
     assert np.abs(found["pedestal"].astype(int) - truth.tables["pedestal"][:83]).max() <= 1
     medians = [np.median(noise.reshape(-1, 128), axis=1) for noise in (found["noise"], truth.tables["noise"][:83])]
     assert medians[0] == pytest.approx(medians[1], rel=0.03)
-    assert bad_strips(found) == sorted(QUIET + NOISY)
+    assert bad_strips(found) == sorted(truth.quiet + truth.noisy)
 
 
 @pytest.mark.parametrize("events", [100, 2000])
 def test_the_values_follow_the_definition(calibrate, long_run, truth, events):
-    found = calibrate(long_run.path, "--conditions", truth.one, "--no-crc", "--events", events)
+    found = calibrate(long_run.path, "--conditions", truth.one, "--events", events)
     for channel in (1, 40, 81):
         values = long_run.run.read(channel)[:events]
         assert found["pedestal"][channel].tolist() == np.floor(values.mean(axis=0) + 0.5).tolist()
@@ -82,9 +82,9 @@ def test_the_values_follow_the_definition(calibrate, long_run, truth, events):
 
 
 def test_the_limits_are_parameters(calibrate, long_run, truth):
-    job = [long_run.path, "--conditions", truth.one, "--no-crc", "--events", 300]
-    assert bad_strips(calibrate(*job, "--low-noise", 0.1)) == NOISY
-    assert bad_strips(calibrate(*job, "--high-noise", 4)) == QUIET
+    job = [long_run.path, "--conditions", truth.one, "--events", 1000]
+    assert bad_strips(calibrate(*job, "--low-noise", 0.1)) == truth.noisy
+    assert bad_strips(calibrate(*job, "--high-noise", 4)) == truth.quiet
 
 
 @pytest.mark.parametrize("backend", ["cpu", "cuda"], indirect=True)
@@ -114,7 +114,8 @@ def test_a_channel_counts_only_the_events_that_it_delivers(stripunpack, truth, t
     assert "1 of the 83 cabled channels have data in fewer than 100 events, and are marked as bad" in log
     found = tables_of(tmp_path / "out.h5")
     assert found["pedestal"][3].tolist() == np.floor(run.read(3)[40:].mean(axis=0) + 0.5).tolist()
-    assert bad_strips(found) == [(4, strip) for strip in range(256)] + [(5, 9)]
+    assert found["bad"][4].all()
+    assert [place for place in bad_strips(found) if place[0] != 4 and not truth.tables["bad"][place]] == [(5, 9)]
     assert json.loads((tmp_path / "s.json").read_text())["counts"]["calibrate"]["channels unlocked"] == 81
 
 
@@ -122,10 +123,10 @@ def test_the_result_serves_for_clustering_and_keeps_the_gains(stripunpack, calib
     with h5py.File(tmp_path / "old.h5", "w") as file:
         file.attrs.update(format="stripunpack conditions", version=1)
         file.update({name: values[:83][::-1] for name, values in truth.tables.items()} | {"bad_modules": [369121342]})
-    found = calibrate(long_run.path, "--conditions", "old.h5", "--no-crc", "--events", 500)
+    found = calibrate(long_run.path, "--conditions", "old.h5", "--events", 1000)
     assert np.array_equal(found["gain"], truth.tables["gain"][:83])
-    assert (found["bad_modules"].tolist(), bad_strips(found)) == ([369121342], sorted(QUIET + NOISY))
-    assert "calibrated from 500 events, 0 to 499" in stripunpack("conditions", "show", "out.h5").stdout
+    assert (found["bad_modules"].tolist(), bad_strips(found)) == ([369121342], sorted(truth.quiet + truth.noisy))
+    assert "calibrated from 1000 events, 0 to 999" in stripunpack("conditions", "show", "out.h5").stdout
 
     stripunpack("generate", "hits.raw", "--events", 5, "--feds", 1, "--mode", "virgin_raw")
     counts = [
@@ -157,18 +158,21 @@ def test_other_runs_are_refused(stripunpack, truth, tmp_path, backend, made, fla
 
 def test_the_report_maps_pedestals_and_noise(show, stripunpack, long_run, truth, tmp_path):
     name = "<img src=x onerror=console.log(1)>.h5"
-    job = [long_run.path, "--conditions", truth.two, "--no-crc", "--events", 300]
+    job = [long_run.path, "--conditions", truth.two, "--events", 1000]
     stripunpack("calibrate", *job, "-o", name, "-o", "page.html")
     found = tables_of(tmp_path / name)
     page = show(tmp_path / "page.html")
     assert page.inner_text("h1") == f"Pedestals and noise: {name}"
-    assert texts(page, ".headline strong") == ["83 channels calibrated, with 6 bad strips: 3 noisy, 3 quiet."]
+    counts = f"{len(truth.noisy + truth.quiet)} bad strips: {len(truth.noisy)} noisy, {len(truth.quiet)} quiet"
+    assert texts(page, ".headline strong") == [f"83 channels calibrated, with {counts}."]
+    while page.locator("#strip-table >> text=Show more").count():
+        page.click("#strip-table >> text=Show more")
     assert "fewer than 100 events: 83 channels" in page.inner_text(".headline")
     listed = zip(
         *(column(page, "strip-table", name) for name in ("Channel", "Strip in the module", "Verdict")), strict=True
     )
     assert {(int(channel), int(strip) % 256): verdict for channel, strip, verdict in listed} == (
-        dict.fromkeys(QUIET, "quiet") | dict.fromkeys(NOISY, "noisy")
+        dict.fromkeys(truth.quiet, "quiet") | dict.fromkeys(truth.noisy, "noisy")
     )
     shown = re.search(
         r"Pedestal\s+(\S+) ADC\s+Noise\s+(\S+) ADC", point_at(page, "tracker", f"cell.detid === {found['detid'][9]}")

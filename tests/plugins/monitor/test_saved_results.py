@@ -109,6 +109,7 @@ def test_what_cannot_be_merged_is_refused(stripunpack, tmp_path, generated):
         (["clustered.json"], "clustered.json: results with and without clusters"),
         ([events], "save raw events first"),
         (["--conditions", generated / "conditions.h5"], "no flag of a job applies"),
+        (["--select", "1:1:1"], "with all their events"),
         (["-o", "uncabled.json"], "uncabled.json exists"),
         (["-o", "a.html", "-o", "b.html"], "give one"),
     ]:

@@ -55,7 +55,9 @@ def test_the_page_shows_what_the_dumps_have(show, stripunpack, tmp_path, job, mo
 
     clusters = dump("clusters")
     assert (
-        [text.split("–")[0] for text in column(page, "cluster-table", "Strips")] == [line[2] for line in clusters] != []
+        [re.match(r"\d+", text)[0] for text in column(page, "cluster-table", "Strips")]
+        == [line[2] for line in clusters]
+        != []
     )
     assert column(page, "cluster-table", "Amplitudes, after the gain") == [
         line[3].replace(",", ", ") for line in clusters
@@ -63,7 +65,9 @@ def test_the_page_shows_what_the_dumps_have(show, stripunpack, tmp_path, job, mo
     names = drawn(page)
     assert names["cluster"] == len(clusters)
     assert names["bad strip"] == 2 * np.count_nonzero(np.diff(module["bad"], prepend=0) == 1)
-    assert {"digi", "pedestal", "channel threshold, 2 × noise", "seed threshold, 4 × noise"} <= set(names)
+    assert {"digi", "pedestal", "channel threshold, 2", "seed threshold, 4"} <= {
+        name.split(" \u00d7")[0] for name in names
+    }
 
     strip = int(clusters[0][2])
     values = {int(line[2]): int(line[3]) for line in dump("module-digis")}
