@@ -15,7 +15,9 @@ struct Addition {
   SumsView sums;
   HeldView held;
   UnpackConfig reading;
-  unsigned threads;
+  // `cpu` adds only this one of so many parts of the rows.
+  unsigned part;
+  unsigned parts;
 };
 
 // Each returns when the batch has been added.

@@ -28,6 +28,7 @@ Calibrator::Calibrator(Backend backend, const UnpackConfig& reading, std::shared
   if (place_of(backend_) == Place::host) {
     SumsView sums = sums_.host();
     std::ranges::fill(sums.events, 0);
+    if (backend_ == Backend::cpu && threads_ > 1) team_.emplace(threads_);
   } else {
     SumsView sums = sums_.device(stream_);
     zero(DeviceSpan<std::uint32_t>{sums.events.data(), sums.events.size()}, stream_);
@@ -41,10 +42,18 @@ void Calibrator::add(RawEvent& raw, ChannelLocs& locs, const Stream& stream) {
   const auto view_of = [&](auto& owner) {
     return place_of(backend_) == Place::host ? owner.host() : owner.device(stream);
   };
-  adders.of(backend_)({view_of(raw), view_of(locs), view_of(sums_), view_of(held_), reading_, threads_}, stream);
+  const Addition addition{view_of(raw),        view_of(locs), view_of(sums_), view_of(held_), reading_, 0,
+                          team_ ? threads_ : 1};
+  const auto add_part = [this, addition, stream, kept_alive = std::pair(raw, locs)](unsigned part) {
+    Addition own = addition;
+    own.part = part;
+    adders.of(backend_)(own, stream);
+  };
+  team_ ? team_->add(add_part) : add_part(0);
 }
 
 const SumsView& Calibrator::finish() {
+  team_.reset();
   stream_.select_device();
   sums_.fetch(stream_);
   return sums_.host();

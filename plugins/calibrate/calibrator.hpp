@@ -1,10 +1,12 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "dataformats/channel_locs.hpp"
 #include "dataformats/raw_event.hpp"
 #include "engine/backend.hpp"
+#include "plugins/calibrate/cpu/team.hpp"
 #include "plugins/calibrate/sums.hpp"
 #include "plugins/unpack/unpack_config.hpp"
 
@@ -14,12 +16,12 @@ namespace stripunpack::calibration {
 /// device until they are asked for.
 class Calibrator {
  public:
-  /// `threads` is the most that `cpu` uses.
+  /// On `cpu`, that many `threads` share the rows.
   Calibrator(Backend backend, const UnpackConfig& reading, std::shared_ptr<const Cabling> cabling, unsigned threads,
              const Stream& stream);
 
   const std::shared_ptr<const Cabling>& cabling() const { return cabling_; }
-  /// Adds a batch, and waits for that. Give the batches one at a time and in order, each with its own stream.
+  /// Give the batches one at a time and in order, each with its own stream.
   void add(RawEvent& raw, ChannelLocs& locs, const Stream& stream);
   /// On the host. Nothing can be added afterwards.
   const SumsView& finish();
@@ -32,6 +34,7 @@ class Calibrator {
   Stream stream_;
   Mirrored<SumsView> sums_;
   Mirrored<HeldView> held_;
+  std::optional<Team> team_;
 };
 
 }  // namespace stripunpack::calibration

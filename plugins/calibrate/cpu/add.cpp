@@ -6,10 +6,7 @@
 #include <hwy/highway.h>
 
 #include <array>
-#include <atomic>
 #include <cstring>
-#include <thread>
-#include <vector>
 
 #include "plugins/calibrate/add.hpp"
 #include "plugins/calibrate/rules.hpp"
@@ -125,20 +122,11 @@ namespace stripunpack::calibration {
 
 HWY_EXPORT(add_rows);
 
-/// Batches come one at a time, so threads share the rows of a large one.
 void add_on_cpu(const Addition& addition, const Stream& /*stream*/) {
-  constexpr std::uint32_t rows_at_once = 256;
-  constexpr std::uint32_t bytes_worth_a_thread = 1U << 19U;
+  constexpr std::uint32_t rows_at_once = 16;
   const std::uint32_t rows = addition.locs.shape.rows;
-  std::atomic<std::uint32_t> next = 0;
-  const auto work = [&] {
-    for (std::uint32_t first = next.fetch_add(rows_at_once); first < rows; first = next.fetch_add(rows_at_once))
-      HWY_DYNAMIC_DISPATCH(add_rows)(addition, {first, std::min(first + rows_at_once, rows)});
-  };
-  std::vector<std::jthread> helpers;
-  while (helpers.size() + 1 < std::min(addition.threads, addition.raw.shape.bytes / bytes_worth_a_thread))
-    helpers.emplace_back(work);
-  work();
+  for (std::uint32_t first = addition.part * rows_at_once; first < rows; first += addition.parts * rows_at_once)
+    HWY_DYNAMIC_DISPATCH(add_rows)(addition, {first, std::min(first + rows_at_once, rows)});
 }
 
 }  // namespace stripunpack::calibration

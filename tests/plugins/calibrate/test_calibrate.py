@@ -96,8 +96,20 @@ def test_back_ends_agree(stripunpack, calibrate, truth, backend, mode):
     job = ["a.bin", "b.bin", "--conditions", truth.two, "--min-events", 20]
     expected = calibrate(*job, "--backend", "reference")
     assert expected["noise"].min() > 0
-    for batch in (1, 7, 50):
-        found = calibrate(*job, "--backend", backend, "--events-per-launch", batch, "--streams", 3, "--poison", 255)
+    for batch, threads in ((1, 3), (7, 1), (50, 2)):
+        found = calibrate(
+            *job,
+            "--backend",
+            backend,
+            "--events-per-launch",
+            batch,
+            "--threads",
+            threads,
+            "--streams",
+            3,
+            "--poison",
+            255,
+        )
         assert [name for name in expected if not np.array_equal(found[name], expected[name])] == []
 
 
