@@ -93,7 +93,7 @@ std::function<Output(RawEvent&)> Workload::runner(TimedChain chain, Backend back
 void Workload::verify(Output output, TimedChain chain, std::uint64_t first, const Stream& stream) {
   const auto check = [&](auto& product) {
     product.fetch(stream);
-    verify(product.host(), chain, first);
+    this->verify(product.host(), chain, first);
   };
   check(output.status);
   std::visit(check, output.product);

@@ -71,6 +71,13 @@ class BentBaseline {
   float step_;
 };
 
+/// What a FED sends for a strip whose value is so far above its pedestal.
+std::uint16_t digitise(float value, ChannelKind kind, float pedestal) {
+  if (kind == ChannelKind::virgin_raw) value += pedestal;
+  if (kind == ChannelKind::zero_suppressed) value = (value + 1024) / 2;
+  return static_cast<std::uint16_t>(std::clamp<float>(value + 0.5F, 0, fed::adc_mask));
+}
+
 /// A value for each strip or sample: the hits, on a baseline and the noise of the conditions, and in virgin raw on the
 /// pedestals. A pedestal is a strip's mean, so there the common mode averages to 0.
 ///
@@ -94,10 +101,8 @@ std::vector<Hit> add_baseline(std::span<const Hit> hits, ChannelKind kind, std::
       float value = bent ? bent->at(strip - first) : common_mode;
       value += calibration->noise[strip % strips_per_channel] * random.normal();
       if (hit != hits.end() && hit->strip == strip) value += static_cast<float>((hit++)->adc);
-      if (kind == ChannelKind::virgin_raw) value += static_cast<float>(calibration->pedestals[strip]);
-      if (is_hybrid) value = (value + 1024) / 2;
-      values.push_back({static_cast<std::uint16_t>(strip),
-                        static_cast<std::uint16_t>(std::clamp<float>(value + 0.5F, 0, fed::adc_mask))});
+      const float pedestal = calibration->pedestals[strip % strips_per_channel];
+      values.push_back({static_cast<std::uint16_t>(strip), digitise(value, kind, pedestal)});
     }
   }
   return values;

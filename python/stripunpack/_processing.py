@@ -193,5 +193,5 @@ def cluster(
     device = conditions._device if on_gpu else None
     reading, own = split_reading(parameters)
     context = conditions._context
-    steps = unpack, own, None, {} if approximate else None
+    steps: list[Mapping[str, Value] | None] = [unpack, own, None, {} if approximate else None]
     return _process(source, reading, context, conditions, device, partial_cabling, other_runs, *steps)
