@@ -10,25 +10,25 @@
 // The approximation of a cluster and the way back, for the cpu and cuda back ends.
 namespace stripunpack::approximation {
 
-STRIPUNPACK_HD bool is_saturated(const ClustersView& clusters, Range amplitudes, std::uint32_t charge) {
-  constexpr std::uint32_t least_amplitude = 254;
-  constexpr std::uint32_t least_strips = 3;
-  if (charge < least_strips * least_amplitude) return false;
-  std::uint32_t in_a_row = 0;
-  STRIPUNPACK_NO_UNROLL
-  for (std::uint32_t i = amplitudes.begin; i < amplitudes.end && in_a_row < least_strips; ++i)
-    in_a_row = clusters.amplitudes[i] >= least_amplitude ? in_a_row + 1 : 0;
-  return in_a_row == least_strips;
-}
+/// A cluster is saturated if three amplitudes in a row reach this.
+inline constexpr std::uint32_t saturated_amplitude = 254;
 
-STRIPUNPACK_HD void approximate(const ClustersView& from, std::uint32_t cluster, std::uint32_t charge, float barycenter,
+/// What the back end has found out about a cluster.
+struct Measures {
+  std::uint32_t charge;
+  float barycenter;
+  bool is_saturated;
+};
+
+STRIPUNPACK_HD void approximate(const ClustersView& from, std::uint32_t cluster, Measures measures,
                                 ApproximateClustersView& to) {
+  const auto [charge, barycenter, is_saturated] = measures;
   const Range amplitudes = from.amplitudes_of(cluster);
   // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is exact from 5 up, where positions begin
   to.position[cluster] = charge == 0 ? 0 : static_cast<std::uint32_t>((barycenter * positions_per_strip) + 0.5F);
   to.width[cluster] = amplitudes.size() % 256;
   to.mean_charge[cluster] = charge / amplitudes.size();
-  to.saturated[cluster] = is_saturated(from, amplitudes, charge) ? 1 : 0;
+  to.saturated[cluster] = is_saturated ? 1 : 0;
 }
 
 /// Rebuilds the clusters of a module, which `index` counts through all events, from `next` on. Returns their end.

@@ -12,25 +12,38 @@ constexpr unsigned block_threads = 256;
 /// The host has only a wide bound of the clusters, so the threads take turns. These fill a large GPU twice.
 constexpr unsigned most_blocks = 2048;
 
+/// A warp waits for its widest cluster, so there is one short loop for all measures.
+__device__ __forceinline__ approximation::Measures measure(const ClustersView& clusters, std::uint32_t cluster) {
+  constexpr std::uint32_t per_turn = 4;
+  const Range range = clusters.amplitudes_of(cluster);
+  const std::uint8_t* amplitudes = clusters.amplitudes.data() + range.begin;
+  std::uint32_t charge = 0;
+  std::uint32_t moment = 0;
+  std::uint32_t before[2]{};
+  std::uint32_t common_bits = 0;  // the most that three amplitudes in a row share; 254 and 255 differ only in one
+#pragma unroll 1
+  for (std::uint32_t first = 0; first < range.size(); first += per_turn, amplitudes += per_turn) {
+    for (std::uint32_t i = 0; i < per_turn; ++i) {
+      const std::uint32_t amplitude = i < range.size() - first ? amplitudes[i] : 0;
+      charge += amplitude;
+      moment += amplitude * (first + i);
+      common_bits = max(common_bits, amplitude & before[0] & before[1]);
+      before[i % 2] = amplitude;
+    }
+  }
+  const float within = static_cast<float>(moment) / static_cast<float>(charge);
+  return {charge, static_cast<float>(clusters.first_strip[cluster]) + within + 0.5F,
+          common_bits >= approximation::saturated_amplitude};
+}
+
 __global__ void __launch_bounds__(block_threads)
     approximate_kernel(const ClustersView from, ApproximateClustersView to) {
   const std::uint32_t thread = (blockIdx.x * block_threads) + threadIdx.x;
   const std::uint32_t threads = gridDim.x * block_threads;
   for (std::uint32_t i = thread; i < to.module_offsets.size(); i += threads)
     to.module_offsets[i] = from.module_offsets[i];
-  for (std::uint32_t cluster = thread; cluster < from.counts[0]; cluster += threads) {
-    const Range amplitudes = from.amplitudes_of(cluster);
-    std::uint32_t charge = 0;
-    std::uint32_t moment = 0;
-#pragma unroll 2
-    for (std::uint32_t i = amplitudes.begin; i < amplitudes.end; ++i) {
-      charge += from.amplitudes[i];
-      moment += from.amplitudes[i] * (i - amplitudes.begin);
-    }
-    const float within = static_cast<float>(moment) / static_cast<float>(charge);
-    approximation::approximate(from, cluster, charge, static_cast<float>(from.first_strip[cluster]) + within + 0.5F,
-                               to);
-  }
+  for (std::uint32_t cluster = thread; cluster < from.counts[0]; cluster += threads)
+    approximation::approximate(from, cluster, measure(from, cluster), to);
 }
 
 struct RebuiltInModule {
