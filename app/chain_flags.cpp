@@ -33,6 +33,16 @@ ChainSteps ChainFlags::to_clusters() const {
   return {.unpack = settings_of("unpack"), .cluster = cluster.settings};
 }
 
+ChainSteps ChainFlags::to_clusters_and_restored_apvs() const {
+  ChainSteps steps = to_clusters();
+  steps.suppress = settings_of("suppress");
+  if (!via_digis_ || !(steps.suppresses_with("hybrid") || steps.suppresses_with("restore_baseline")))
+    return to_clusters();
+  if (steps.suppresses_with("hybrid"))
+    std::erase_if(*steps.cluster, [](const Setting& setting) { return setting.key == "hybrid"; });
+  return steps;
+}
+
 ChainSteps ChainFlags::to_digis() const {
   Section unpack{.settings = settings_of("unpack")};
   if (!via_digis_ && unpack.find("reader") == nullptr) unpack.set("reader", "cluster");

@@ -23,6 +23,8 @@ class ChainFlags {
   std::vector<Setting> settings_of(const std::string& type) const;
   /// The chain to clusters, which `--via-digis` chooses.
   ChainSteps to_clusters() const;
+  /// The same. If it has digis and restores baselines, a `suppress` step tells of which APVs.
+  ChainSteps to_clusters_and_restored_apvs() const;
   /// The chain to digis, with the reader of that chain.
   ChainSteps to_digis() const;
 

@@ -71,7 +71,8 @@ Config make_config(const std::vector<std::string>& files, const std::string& con
                    bool counts_strips, const monitor::OutputConfig& output) {
   Config config = Config().replay(files);
   const bool clusters = !conditions.empty() && !read_conditions(conditions).noise.empty();
-  config.modules = build_chain(clusters ? chain.to_clusters() : chain.to_digis());
+  const ChainSteps steps = clusters ? chain.to_clusters_and_restored_apvs() : chain.to_digis();
+  config.modules = build_chain(steps);
   config.modules.front().set("medians", "true");
   chain.warn_of_unused(config);
 
@@ -79,6 +80,7 @@ Config make_config(const std::vector<std::string>& files, const std::string& con
   Section& monitor = config.add_module("monitor", "monitor");
   monitor.set("input", reader);
   if (clusters) monitor.set("clusters", "clusters");
+  if (steps.suppress) monitor.set("suppressed", "suppressed");
   if (!output.file.empty()) monitor.set("file", output.file);
   if (!output.report.empty()) monitor.set("report", output.report);
   if (!output.csv.empty()) monitor.set("csv", output.csv);

@@ -89,7 +89,8 @@ class ResultModule final : public Module {
     for (const std::string& module : products_.empty() ? job.producers() : products_) {
       if (std::ranges::count(products_, module) > 1) job.reject("products", "products has '" + module + "' twice");
       if (module == "status" && std::ranges::count(job.producers(), module) == 0) continue;
-      const std::vector<ProductEntry> own = job.products_of("products", module);
+      std::vector<ProductEntry> own = job.products_of("products", module);
+      std::erase_if(own, [](const ProductEntry& product) { return product.description->tables.empty(); });
       if (own.empty() && !products_.empty())
         job.reject("products", "products: '" + module + "' makes no digis, clusters or status");
       chosen.insert(chosen.end(), own.begin(), own.end());

@@ -52,6 +52,7 @@ struct CountersView {
   Column<FaultCounter> channel_faults;  ///< for each row, one for each reason that a channel can have
   Column<FaultCounter> mismatches;      ///< for each FED, one for each field of a `Stamp`
   Column<Count> channels;               ///< for each `PerChannel`, one for each row
+  Column<Count> restored_apvs;          ///< for each row
   Column<Count> clusters;               ///< for each module
   Column<Count> histograms;             ///< for each layer, the bins of all axes
   Column<std::uint32_t> strips;         ///< for each row, the digis of each strip; only on request
@@ -64,6 +65,7 @@ struct CountersView {
     visit(channel_faults, std::size_t{shape.rows} * channel_reasons);
     visit(mismatches, std::size_t{fed_count} * Stamp::size);
     visit(channels, std::size_t{shape.rows} * PerChannel::size);
+    visit(restored_apvs, shape.rows);
     visit(clusters, shape.modules);
     visit(histograms, std::size_t{layer_count} * bins_per_layer);
     visit(strips, shape.has_strips ? std::size_t{shape.rows} * strips_per_channel : 0);

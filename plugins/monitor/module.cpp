@@ -20,6 +20,7 @@ class MonitorModule final : public Module {
   void declare(Parameters& parameters) override {
     parameters.text("input", input_, "the module that reads the raw events: an unpacker, or a clusterizer");
     parameters.text("clusters", clusterizer_, "the module whose clusters are counted; by default input, if it has any");
+    parameters.text("suppressed", suppressor_, "a `suppress` module whose restored APVs are counted");
     parameters.text("raw", source_, "what delivers the raw events");
     parameters.backend(asked_backend_);
     parameters.integer(
@@ -48,6 +49,7 @@ class MonitorModule final : public Module {
     if (clusterizer_.empty() && job.offers<Clusters>(input_)) clusterizer_ = input_;
     if (!clusterizer_.empty()) clusters_ = job.consumes<Clusters>("clusters", clusterizer_, place);
     if (clusters_) job.require_noise();
+    if (!suppressor_.empty()) restored_ = job.consumes<RestoredApvs>("suppressed", suppressor_, place);
     if (!output_.csv.empty() && !job.has_conditions())
       job.reject("csv", "a list of modules needs a cabling; give --conditions, or a `conditions` section");
     for (const std::string& path : output_.reference) job.reads_file(path);
@@ -63,7 +65,7 @@ class MonitorModule final : public Module {
       std::vector<EventId> events = batch.events;
       for (EventId& id : events) id.index += events_before_;
       monitor.add({batch.get(raw_), batch.get(status_), batch.get(locs_), find(batch, medians_), find(batch, clusters_),
-                   batch.conditions.get()},
+                   batch.conditions.get(), find(batch, restored_)},
                   events);
     };
     return {acquire, [&monitor](Batch& /*batch*/) { monitor.settle(); }};
@@ -76,6 +78,7 @@ class MonitorModule final : public Module {
     for (const auto& [start, bin] : result.trend.bins) sums += bin;
     report.add("digis", sums.of[PerEvent::digis]);
     report.add("APV shots", sums.of[PerEvent::shots]);
+    for (const auto& [channel, apvs] : result.restored) report.add("restored APVs", apvs);
     if (clusters_) report.add("clusters", sums.of[PerEvent::clusters]);
     if (report.keeps_output(result.events.count)) outputs_->write(std::move(result));
   }
@@ -83,6 +86,7 @@ class MonitorModule final : public Module {
  private:
   std::string input_;
   std::string clusterizer_;
+  std::string suppressor_;
   std::string source_ = "source";
   std::optional<Backend> asked_backend_;
   std::uint64_t events_before_ = 0;
@@ -95,6 +99,7 @@ class MonitorModule final : public Module {
   Token<ChannelLocs> locs_;
   std::optional<Token<Medians>> medians_;
   std::optional<Token<Clusters>> clusters_;
+  std::optional<Token<RestoredApvs>> restored_;
   std::optional<Outputs> outputs_;
   std::deque<Monitor> monitors_;  ///< one for each stream
 };

@@ -40,6 +40,7 @@ MonitoredViews Monitor::observe(const MonitoredProducts& products) const {
   MonitoredViews seen{.raw = view_of(products.raw), .status = view_of(products.status)};
   if (products.medians != nullptr) seen.medians = view_of(*products.medians);
   seen.places = view_of(products.locs).places;
+  if (products.restored != nullptr) seen.restored_apvs = view_of(*products.restored).apvs;
   if (products.clusters == nullptr) return seen;
 
   const Conditions& conditions = *products.conditions;

@@ -20,6 +20,7 @@ struct MonitoredProducts {
   Medians* medians = nullptr;
   Clusters* clusters = nullptr;
   const Conditions* conditions = nullptr;
+  RestoredApvs* restored = nullptr;
 };
 
 /// Counts faults, digis and clusters. It knows nothing of the pipeline; use one for each stream, and add their results.

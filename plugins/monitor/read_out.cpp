@@ -33,6 +33,7 @@ void read_channels(CountersView& counters, const CablingView& cabling, const Occ
     for (std::uint32_t i = 0; i < sums.of.size(); ++i) sums.of[i] = counters.channel(row, i);
     const ChannelKey key{fed_id, channel, cabling.detid[row], cabling.pair[row]};
     result.channels[key] += sums;
+    if (counters.restored_apvs[row] != 0) result.restored[key] += counters.restored_apvs[row];
     const Count deliveries = sums.events - sums.of[PerChannel::missed] - sums.of[PerChannel::unsuppressed];
     if (counters.shape.has_strips && deliveries != 0) {
       StripCounts strips{deliveries};

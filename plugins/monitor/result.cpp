@@ -73,6 +73,7 @@ MonitorResult& MonitorResult::operator+=(const MonitorResult& other) {
   merge(channels, other.channels);
   merge(strips, other.strips);
   merge(lumis, other.lumis);
+  merge(restored, other.restored);
   merge(clusters, other.clusters);
   merge(histograms, other.histograms);
   trend += other.trend;

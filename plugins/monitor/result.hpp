@@ -107,6 +107,8 @@ struct MonitorResult {
   std::map<std::tuple<std::uint16_t, std::uint8_t, std::string>, Occurrences> channel_faults;
   std::map<ChannelKey, Sums<PerChannel>> channels;
   std::map<ChannelKey, StripCounts> strips;
+  /// The APVs whose baseline was restored.
+  std::map<ChannelKey, Count> restored;
   /// By detid.
   std::map<std::tuple<std::uint32_t>, Count> clusters;
   /// By quantity, layer and lower edge.

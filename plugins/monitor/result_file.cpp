@@ -45,6 +45,7 @@ void for_each_table(SomeResult& result, int version, Visit visit) {
         {"run", "lumi", "first_event", "last_event", "events", "fed_faults", "channel_faults", "live_channels", "digis",
          "shots", "clusters", "bytes"});
   visit("strips", result.strips, {"fed", "channel", "detid", "pair", "events", "digis"});
+  visit("restored", result.restored, {"fed", "channel", "detid", "pair", "apvs"});
 }
 
 /// Calls `visit` with each field of a row.

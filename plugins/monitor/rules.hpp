@@ -9,6 +9,7 @@
 #include "dataformats/conditions.hpp"
 #include "dataformats/medians.hpp"
 #include "dataformats/raw_event.hpp"
+#include "dataformats/restored_apvs.hpp"
 #include "dataformats/signal_to_noise.hpp"
 #include "dataformats/status.hpp"
 #include "plugins/monitor/counters.hpp"
@@ -28,6 +29,7 @@ struct MonitoredViews {
   RawEventView raw;
   StatusView status;
   MediansView medians;
+  Column<std::uint8_t> restored_apvs;
   Column<ChannelPlace> places;
   ClustersView clusters;
   const StripNoise* strips;  ///< this and `weights` are set only with clusters
@@ -160,6 +162,9 @@ STRIPUNPACK_HD void count_channel(const MonitoredViews& seen, std::uint32_t even
     const MedianPair pair = seen.medians.of_input(event, input);
     if (pair.apv0 != MedianPair::none) count_medians(pair, row, layer_of(cabling.detid[row]), sink);
   }
+  if (const std::uint32_t apvs = seen.restored_apvs.empty() ? 0 : seen.restored_apvs[(event * input_count) + input];
+      apvs != 0)
+    sink.add(sink.counters.restored_apvs[row], (apvs & 1U) + (apvs >> 1U));
   const ChannelPlace place = seen.places[(event * cabling.shape.rows) + row];
   const ChannelDigiCounts counts = digi_counts_of(seen, place);
   if (counts.kind != ChannelKind::zero_suppressed) {

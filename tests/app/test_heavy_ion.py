@@ -2,9 +2,12 @@
 
 import json
 import struct
+from collections import Counter
 
 import h5py
 import pytest
+from helpers.monitoring import load, table
+from helpers.pages import texts
 from helpers.paths import ROOT
 
 
@@ -109,11 +112,34 @@ def test_the_ready_pipeline_writes_what_the_commands_give(stripunpack, tmp_path,
     stripunpack("repack", "hybrid.bin", "expected.raw", *conditions, "--hybrid")
     assert (tmp_path / "repacked.raw").read_bytes() == (tmp_path / "expected.raw").read_bytes()
 
+    refused = stripunpack("run", "p.yaml", *hybrid, "--force", "--set", "hdf5.products=[packed]", status=2)
+    assert "'packed' makes no digis" in refused.stderr
+
     lines = stripunpack("dump", "clusters", *hybrid, "--hybrid", "--via-digis", "--remove-apv-shots", "--approximate")
     with h5py.File(tmp_path / "approximate.h5") as file:
         names = "detid", "position", "width", "mean_charge", "saturated"
         rows = zip(*(file["approximate_clusters"][name][:].tolist() for name in names), strict=True)
     assert list(rows) == [tuple(map(int, line.split()[1:])) for line in lines.stdout.splitlines()] != []
+
+
+def test_the_monitor_counts_the_restored_apvs(stripunpack, tmp_path, hybrid, backend):
+    digis = (map(int, line.split()) for line in stripunpack("dump", "digis", *hybrid).stdout.splitlines())
+    apvs = Counter((event, fed, channel, strip // 128) for event, fed, channel, strip, _ in digis)
+    with h5py.File(hybrid[-1]) as file:
+        is_bad = file["bad"][:].reshape(-1, 2, 128).all(axis=2)
+        bad = {(file["fed"][row], file["channel"][row], apv) for row, apv in zip(*is_bad.nonzero(), strict=True)}
+    expected = Counter(apv[1:3] for apv, count in apvs.items() if count > 64 and apv[1:] not in bad)
+
+    stripunpack("report", *hybrid, "--hybrid", "-o", "once.json", "--backend", backend, "--summary", "s.json")
+    assert load(tmp_path / "s.json")["counts"]["monitor"]["restored APVs"] == expected.total() > 100
+    stripunpack("report", "once.json", "once.json", "-o", "twice.json")
+    rows = table(load(tmp_path / "twice.json"), "restored")
+    assert {(row["fed"], row["channel"]): row["apvs"] for row in rows} == expected + expected
+
+
+def test_the_report_maps_the_restored_apvs(stripunpack, show, tmp_path, hybrid):
+    stripunpack("report", *hybrid, "--hybrid")
+    assert texts(show(tmp_path / "report.html"), "option").count("APVs with a restored baseline") == 2
 
 
 @pytest.mark.parametrize("pipeline", ["offline", "clusters-to-file"])

@@ -8,6 +8,7 @@ function tallyFacts(tally) {
     ["Occupancy", percent(tally.occupancy)],
     ["Over the reference", !Number.isNaN(tally.digiRatio) && (Number.isFinite(tally.digiRatio) ? rough(tally.digiRatio) : "it had no digis")],
     ["APV shots", whole(tally.shots)],
+    ["Restored APVs", tally.restored > 0 && whole(tally.restored)],
     ["Mean median", tally.medians > 0 && `${rough(tally.meanMedian)} ADC`],
   ];
 }

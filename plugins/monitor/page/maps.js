@@ -18,12 +18,14 @@ function ringsFor(model) {
 }
 
 function showFedMap(section, model, choice) {
-  const { lost, occupancy, shots, median, ratio } = QUANTITIES;
+  const { lost, occupancy, shots, restored, median, ratio } = QUANTITIES;
   const rings = ringsFor(model);
   section.append(note(FED_MAP_NOTE));
   return new CellMap(section, {
     ...fedLayout(model, model.result.cabled ? "not cabled" : "not in the data"),
-    quantities: [lost, model.reference && ratio, occupancy, shots, model.total.medians > 0 && median].filter(Boolean),
+    quantities: [
+      lost, model.reference && ratio, occupancy, shots, model.total.restored > 0 && restored,
+      model.total.medians > 0 && median].filter(Boolean),
     markOf: (channel, quantity) => quantity === lost && rings.get(channel),
   }, model, choice);
 }
@@ -33,13 +35,14 @@ function showTrackerMap(section, model, choice) {
     section.append(note("The map needs a cabling, which tells the module of each channel."));
     return null;
   }
-  const { lost, occupancy, relative, state, clusters, shots, median, ratio } = QUANTITIES;
+  const { lost, occupancy, relative, state, clusters, shots, restored, median, ratio } = QUANTITIES;
   const modules = [...model.modules.values()];
   const ifFew = (wordsOf) => (modules.filter(wordsOf).length <= MOST_RINGED_MODULES ? wordsOf : () => false);
   const [finding, change] = [ifFew((module) => module.isFlagged && module.state), ifFew((module) => module.change)];
   const quantities = [
     model.reference?.result.cabled && ratio,
     ...(model.total.live > 0 ? [occupancy, relative, state, shots] : []),
+    model.total.restored > 0 && restored,
     model.result.clustered && clusters, lost, model.total.medians > 0 && median];
   section.append(trackerMapNote(model));
   return new CellMap(section, {

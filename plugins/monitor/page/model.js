@@ -8,6 +8,7 @@ class Tally {
   live = 0;
   digis = 0;
   shots = 0;
+  restored = 0;
   medians = 0;
   medianSum = 0;
   /** The same channel or module in the reference. */
@@ -97,6 +98,9 @@ class Model {
     this.histograms = rowsOf(result.histograms);
     for (const row of rowsOf(result.feds)) this.fedOf(row).sizes = row;
     for (const row of rowsOf(result.channels)) this.addChannel(row);
+    for (const row of rowsOf(result.restored)) {
+      for (const tally of [this.channelOf(row), this.fedOf(row), this.moduleOf(row), this.total]) tally.restored += row.apvs;
+    }
     for (const row of rowsOf(result.clusters)) this.moduleOf(row).clusters = row.clusters;
     for (const module of this.modules.values()) module.links.sort((a, b) => a.pair - b.pair);
 

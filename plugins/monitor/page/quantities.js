@@ -59,6 +59,7 @@ const QUANTITIES = {
     scale: linearScale(rough),
   },
   shots: { name: "APV shots", valueOf: (item) => (item.live > 0 ? item.shots : NaN), scale: linearScale(rough) },
+  restored: { name: "APVs with a restored baseline", valueOf: (item) => item.restored, scale: linearScale(rough) },
   median: {
     name: "Mean common-mode median (ADC counts)",
     valueOf: (item) => item.meanMedian,

@@ -72,7 +72,7 @@ def test_a_result_of_version_1_opens_also_as_an_editor_saves_it(stripunpack, tmp
         stripunpack("report", path, "-o", f"{number}.json")
         opened = load(tmp_path / f"{number}.json")
         assert opened.pop("verdict")["headline"] == "1 failing FED and 1 failing channel."
-        assert [opened.pop(name)["rows"] for name in ("lumis", "strips")] == [[], []]
+        assert [opened.pop(name)["rows"] for name in ("lumis", "strips", "restored")] == [[], [], []]
         assert opened == load(SAVED) | {"version": 2, "triggers_compared": 0}
 
 
