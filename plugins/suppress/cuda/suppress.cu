@@ -118,13 +118,13 @@ __device__ __forceinline__ void copy_digis(const Arguments& args, std::uint32_t 
 __global__ void __launch_bounds__(block_threads) collect_kernel(const __grid_constant__ Arguments args) {
   const std::uint32_t indices = args.from.kind.size();
   const std::uint32_t index = min((blockIdx.x * block_threads) + threadIdx.x, indices);
-  const std::uint32_t source = args.from.offsets[index];
+  const std::uint32_t offset = args.from.offsets[index];
   const Range places{args.to.offsets[index], args.to.offsets[min(index + 1, indices)]};
   const unsigned changed = warp::ballot(index < indices && args.treatments[index] != Treatment::passed_on);
   for (unsigned first = 0, end = 0; first < warp::size; first = end) {
     const bool is_aside = (changed >> first & 1U) != 0;
     end = is_aside ? first + 1 : warp::first_lane(changed & ~warp::lanes_before(first));
-    copy_digis(args, warp::from_lane(source, first) * (is_aside ? args.spread : 1), is_aside,
+    copy_digis(args, warp::from_lane(offset, first) * (is_aside ? args.spread : 1), is_aside,
                {warp::from_lane(places.begin, first), warp::from_lane(places.end, end - 1)});
   }
 }

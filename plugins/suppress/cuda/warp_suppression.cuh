@@ -90,7 +90,7 @@ template <class Sink>
 __device__ __forceinline__ Kept suppress_hybrid(const Suppression& with, std::uint32_t row, const std::uint16_t* strips,
                                                 const std::uint16_t* adcs, unsigned count, BaselineRoom& room,
                                                 Sink sink) {
-  const unsigned in_first_apv = warp::sum<unsigned>(__popc(WarpApv::mask_of([&](unsigned k) {
+  const auto in_first_apv = warp::sum<unsigned>(__popc(WarpApv::mask_of([&](unsigned k) {
     const unsigned i = (k * warp::size) + warp::lane();
     return i < count && strips[i] % strips_per_channel < strips_per_apv;
   })));
