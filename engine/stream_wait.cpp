@@ -42,13 +42,13 @@ bool StreamWait::has_ended(Clock::time_point now) noexcept {
   return false;
 }
 
-/// A needless look costs more than a few microseconds of sleep, so the steps settle where one wait in four is late.
+/// A needless look costs more than a few microseconds of sleep, so the steps settle where one wait in six is late.
 /// They grow while the outcome stays the same. The limit keeps a small event from waiting as long as the large ones
 /// before it.
 void StreamWait::learn(bool was_in_time) {
   constexpr int longest_streak = 10;
   streak_ = was_in_time ? std::clamp(streak_ - 1, -longest_streak, -1) : std::clamp(streak_ + 1, 1, longest_streak);
-  const double step = was_in_time ? -0.002 * streak_ * streak_ : 0.03 * streak_;
+  const double step = was_in_time ? -0.0005 * streak_ * streak_ : 0.03 * streak_;
   expected_ = std::clamp<Microseconds>(expected_ * (1 + step), 10us, 200us);
 }
 

@@ -30,7 +30,7 @@ void Options::declare(Parameters& parameters) {
   parameters.backend(backend, "what runs the algorithms; auto is cuda if a GPU is usable, else cpu");
   parameters.integer("device", device, 0, 255, "the GPU to use");
   parameters.integer("streams", streams, 1, 256,
-                     "launches in flight; by default 20 on a GPU, else nearly two for each thread");
+                     "the most launches in flight; by default 20 on a GPU, else nearly two for each thread");
   parameters.integer("threads", threads, 1, 1024, "worker threads; by default one for each core, and at most four");
   parameters.integer("events_per_launch", events_per_launch, 1, 4096,
                      "events that share a stream, a copy and a launch; by default up to 8 MB of them on a GPU, else 1");

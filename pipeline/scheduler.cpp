@@ -18,6 +18,9 @@ constexpr std::uint64_t never = std::numeric_limits<std::uint64_t>::max();
 /// Each executor goes round a loop of short tasks, until the source is empty or something has failed:
 ///
 ///     claim ─▶ the executor's steps ─▶ (wait for its turn) ─▶ write ─▶ (wait for the caller to take it) ─▶ claim
+///
+/// On a GPU an executor takes much memory, which is slow to get. So a job begins with a few, and adds one whenever the
+/// writers have had to wait for a batch. One that a writer or its caller holds back never uses the others.
 class Scheduler {
  public:
   Scheduler(const Sequence& sequence, const Options& options, const Resources& resources, const Caller& caller)
@@ -28,19 +31,25 @@ class Scheduler {
         to_skip_(options.skip),
         to_claim_(options.events.value_or(never)),
         batch_events_(batching_.events_per_launch.value_or(1)),
-        active_(resources.streams),
+        started_(sequence.state.engine.context().has_gpu() ? std::min(resources.streams, first_gpu_slots)
+                                                           : resources.streams),
+        active_(started_),
         workers_(std::min(resources.threads, resources.streams)) {
     Engine& engine = sequence.state.engine;
     const Executor::Dispatch dispatch = [this](std::function<void()> task) { workers_.submit(std::move(task)); };
-    while (slots_.size() < active_)
+    while (slots_.size() < resources.streams)
       slots_.push_back({{sequence, engine.context().make_stream(), engine.watcher(), dispatch}});
   }
 
   Outcome run() {
     const auto start = std::chrono::steady_clock::now();
-    for (Slot& slot : slots_) restart(slot);
+    for (std::size_t i = 0, first = started_; i < first; ++i) restart(slots_[i]);
     for (std::unique_lock lock(caller_mutex_); active_ != 0; lock.lock()) {
-      changed_.wait_for(lock, std::chrono::milliseconds(50), [&] { return active_ == 0 || !written_.empty(); });
+      const std::uint64_t before = events_;
+      const bool has_news =
+          changed_.wait_for(lock, std::chrono::milliseconds(50), [&] { return active_ == 0 || !written_.empty(); });
+      // Batches that take this long would bring the other slots in too slowly.
+      while (!has_news && events_ == before && started_ < slots_.size()) add_slot();
       const std::vector<Slot*> written = std::exchange(written_, {});
       lock.unlock();
       attempt(0, {}, [&] { caller_.tick(events_); });
@@ -110,12 +119,22 @@ class Scheduler {
     if (const std::exception_ptr& failure = slot.executor.failure())
       fail(slot.turn, slot.executor.batch().events, failure);
     std::unique_lock lock(order_mutex_);
+    if (slot.turn == next_to_write_) {
+      const std::scoped_lock callers(caller_mutex_);
+      if (started_ < slots_.size() && written_.empty()) add_slot();
+    }
     parked_.emplace(slot.turn, &slot);
     for (auto turn = parked_.extract(next_to_write_); !turn.empty(); turn = parked_.extract(++next_to_write_)) {
       lock.unlock();
       write(*turn.mapped());
       lock.lock();
     }
+  }
+
+  /// With the caller's mutex held.
+  void add_slot() {
+    ++active_;
+    restart(slots_[started_++]);
   }
 
   void write(Slot& slot) {
@@ -153,6 +172,7 @@ class Scheduler {
 
   /// A claim holds a little for each event, so a long skip goes in steps.
   static constexpr std::uint64_t max_skip_step = 1024;
+  static constexpr unsigned first_gpu_slots = 4;
 
   const Sequence& sequence_;
   const Batching& batching_;
@@ -177,7 +197,8 @@ class Scheduler {
   std::mutex caller_mutex_;
   std::condition_variable changed_;
   std::vector<Slot*> written_;
-  std::size_t active_;  ///< the slots that have not yet found the source empty
+  std::size_t started_;
+  std::size_t active_;  ///< the started slots that have not yet found the source empty
 
   Workers workers_;  ///< last, so that they end first
 };

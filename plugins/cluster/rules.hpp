@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstdint>
 
+#include "cuda_utils/settled.hpp"
 #include "dataformats/channel_kind.hpp"
 #include "dataformats/conditions.hpp"
 #include "dataformats/detid.hpp"
@@ -84,16 +85,6 @@ struct Shot {
 template <class T>
 T load_if(bool wanted, const T& value) {
   return std::bit_cast<T>(std::bit_cast<std::uint32_t>(value) & -static_cast<std::uint32_t>(wanted));
-}
-
-/// Keeps a kernel's pointer in registers. Otherwise the compiler derives it anew for each access, in five instructions.
-template <class T>
-STRIPUNPACK_HD T* settled(T* global_pointer) {
-#ifdef __CUDA_ARCH__
-  asm("" : "+l"(global_pointer));
-  __builtin_assume(__isGlobal(global_pointer));
-#endif
-  return global_pointer;
 }
 
 /// The rules, with the calibrations of one tile.

@@ -62,10 +62,9 @@ __device__ __forceinline__ void write_clusters(const TileRules& rules, Workspace
     if (needs_finish && span.width != 0) span = rules.finish(workspace.live, candidate, span);
     const auto [before, total] = warp::sum_scan(span.width == 0 ? 0 : (span.width << 16U) | 1U);
     __syncwarp();
-    const auto first_amplitude = static_cast<std::uint16_t>((made + before) >> 16U);
+    const std::uint32_t first_amplitude = (made + before) >> 16U;
     if (index < candidates) sums[index] = span.width == 0 ? no_origin : first_amplitude - span.first_key;
-    if (span.width != 0)
-      clusters[(made + before) & 0xFFFFU] = {static_cast<std::uint16_t>(span.first_key), first_amplitude};
+    if (span.width != 0) clusters[(made + before) & 0xFFFFU] = TileCluster::of(span.first_key, first_amplitude);
     // Strips without a live digi stay 0.
 #pragma unroll 1
     for (unsigned i = 0; span.width > candidate.size() && i < span.width; ++i) amplitudes[first_amplitude + i] = 0;

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "cuda_utils/launch.cuh"
+#include "cuda_utils/settled.hpp"
 #include "plugins/cluster/cuda/scattered.cuh"
 
 namespace stripunpack::gpu {
@@ -14,7 +15,8 @@ constexpr unsigned block_threads = warps_per_block * warp::size;
 __device__ __forceinline__ unsigned count_before(const TileCluster* clusters, unsigned count, unsigned key) {
   unsigned before = 0;
   for (unsigned step = count == 0 ? 0 : 1U << warp::last_lane(count); step != 0; step /= 2) {
-    if (before + step <= count && clusters[before + step - 1].first_key < key) before += step;
+    const unsigned further = min(before + step, count);
+    before = clusters[further - 1].first_key() < key ? further : before;
   }
   return before;
 }
@@ -41,21 +43,23 @@ __global__ void __launch_bounds__(block_threads) gather_kernel(const Scattered f
   const Amounts yield{from.yields.items[item]};
   const Amounts place = from.places[item];
   const Amounts before{from.yields.sum_before(item)};
-  const TileCluster* clusters = from.clusters + place.clusters();
+  const TileCluster* clusters = settled(from.clusters + place.clusters());
 
   // Lane `r` stands for row `r`. It has what turns the key of a strip of that row into its number in the module.
   const unsigned pair = warp::lane() < tile.rows ? to.cabling.pair[tile.first_row + warp::lane()] : 0;
   const unsigned key_to_strip = (pair - warp::lane()) * strips_per_channel;
 
-  std::uint16_t* first_strips = to.first_strip.data() + before.clusters();
-  std::uint32_t* amplitude_offsets = to.amplitude_offsets.data() + before.clusters();
+  std::uint16_t* first_strips = settled(to.first_strip.data() + before.clusters());
+  std::uint32_t* amplitude_offsets = settled(to.amplitude_offsets.data() + before.clusters());
 #pragma unroll 2
-  for (unsigned i = warp::lane(); i - warp::lane() < yield.clusters(); i += warp::size) {
-    const TileCluster cluster = i < yield.clusters() ? clusters[i] : TileCluster{};
-    const unsigned strip = cluster.first_key + warp::from_lane(key_to_strip, cluster.first_key / strips_per_channel);
+  for (unsigned start = 0; start < yield.clusters(); start += warp::size) {
+    const unsigned i = start + warp::lane();
+    const TileCluster cluster = clusters[min(i, yield.clusters() - 1)];
+    const unsigned strip =
+        cluster.first_key() + warp::from_lane(key_to_strip, cluster.first_key() / strips_per_channel);
     if (i >= yield.clusters()) continue;
     first_strips[i] = strip;
-    amplitude_offsets[i] = before.amplitudes() + cluster.first_amplitude;
+    amplitude_offsets[i] = before.amplitudes() + cluster.first_amplitude();
   }
   copy_amplitudes(from.amplitudes + place.amplitudes(), yield.amplitudes(), to.amplitudes.data() + before.amplitudes());
 

@@ -20,9 +20,14 @@ struct Amounts {
 };
 
 /// A cluster within its tile.
-struct alignas(4) TileCluster {
-  std::uint16_t first_key;
-  std::uint16_t first_amplitude;
+struct TileCluster {
+  std::uint32_t word;
+
+  __device__ static TileCluster of(std::uint32_t first_key, std::uint32_t first_amplitude) {
+    return {(first_amplitude << 16U) | first_key};
+  }
+  __device__ std::uint32_t first_key() const { return word & 0xFFFFU; }
+  __device__ std::uint32_t first_amplitude() const { return word >> 16U; }
 };
 
 /// The clusters of all tiles, each tile's wherever it found room. Tiles count through all events.
