@@ -91,6 +91,13 @@ void compare_round(std::uint64_t round, Backend backend, const Conditions& condi
   expect_same(brought_to_host(got_from_raw.clusters, stream), expected_from_raw.clusters);
   expect_same(brought_to_host(got_from_raw.status, stream), expected_from_raw.status);
 
+  totals.feds += feds_per_round;
+  totals.dropped_feds += std::ranges::count_if(expected.status.host().feds, is_drop);
+  totals.digis += expected.digis.host().shape.digis;
+  totals.clusters += expected_from_raw.clusters.host().shape.clusters;
+
+  // This chain takes the reference longer than all else, so long runs give it a sample.
+  if (round >= 64 && !random.chance(0.05)) return;
   config.suppression = with_method(config.suppression, round);
   const HeavyIonChain heavy_ion(Backend::reference, raw, expected, conditions, config, stream);
   HeavyIonChain(backend, raw, got, conditions, config, stream)
@@ -99,10 +106,6 @@ void compare_round(std::uint64_t round, Backend backend, const Conditions& condi
 
   if (const auto& restored = heavy_ion.suppressed.restored)
     totals.restored_channels += std::ranges::count_if(restored->host().apvs, std::identity());
-  totals.feds += feds_per_round;
-  totals.dropped_feds += std::ranges::count_if(expected.status.host().feds, is_drop);
-  totals.digis += expected.digis.host().shape.digis;
-  totals.clusters += expected_from_raw.clusters.host().shape.clusters;
 }
 
 using DamagedFeds = OnBackend;
