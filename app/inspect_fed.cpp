@@ -1,6 +1,7 @@
 #include "app/inspect_fed.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

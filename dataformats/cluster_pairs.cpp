@@ -1,6 +1,7 @@
 #include "dataformats/cluster_pairs.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <iterator>

@@ -1,6 +1,7 @@
 #include "dataformats/compare.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

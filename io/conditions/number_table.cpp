@@ -1,6 +1,7 @@
 #include "io/conditions/number_table.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>

@@ -1,6 +1,7 @@
 #include "io/import/tags.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <limits>

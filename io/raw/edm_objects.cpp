@@ -1,6 +1,7 @@
 #include "io/raw/edm_objects.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
 #include "io/raw/event_selection.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <ranges>

@@ -1,6 +1,7 @@
 #include "io/results/merge_results.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <filesystem>
 #include <set>

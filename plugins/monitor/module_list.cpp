@@ -1,6 +1,7 @@
 #include "plugins/monitor/module_list.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cctype>

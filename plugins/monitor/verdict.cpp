@@ -1,6 +1,7 @@
 #include "plugins/monitor/verdict.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
