@@ -51,6 +51,15 @@ if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   endif()
   set(CMAKE_CUDA_ARCHITECTURES ${architecture} CACHE STRING "GPU architectures to build for")
 endif()
+
+# Before CMake tries the compiler, because an old one may not know the architecture.
+find_program(nvcc NAMES ${CMAKE_CUDA_COMPILER} $ENV{CUDACXX} nvcc NO_CACHE)
+execute_process(COMMAND ${nvcc} --version OUTPUT_VARIABLE banner ERROR_QUIET)
+if(banner MATCHES "release ([0-9.]+)" AND CMAKE_MATCH_1 VERSION_LESS 12.4)
+  message(FATAL_ERROR "${nvcc} is of CUDA ${CMAKE_MATCH_1}, and stripunpack needs 12.4 or later. "
+    "Name a newer one with -DCMAKE_CUDA_COMPILER, take all tools from conda-forge (docs/install.md), "
+    "or build for CPUs alone with -DSTRIPUNPACK_CUDA=OFF.")
+endif()
 set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
 enable_language(CUDA)
 find_package(CUDAToolkit REQUIRED)

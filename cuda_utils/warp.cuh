@@ -81,6 +81,16 @@ __device__ __forceinline__ T sum(T value) {
   return reduce(value, ::cuda::std::plus<>{});
 }
 
+/// CUB reduces in one instruction only with its own functor, whose name has changed.
+template <class T>
+__device__ __forceinline__ T minimum(T value) {
+#if CUB_VERSION < 200800
+  return reduce(value, cub::Min{});
+#else
+  return reduce(value, ::cuda::minimum<>{});
+#endif
+}
+
 /// `to[i] = make(i)` for each `i` below `count`. A lane makes `Batch` values before it stores any, so that the loads in
 /// `make` overlap.
 template <unsigned Batch = 4, class T, class Make>

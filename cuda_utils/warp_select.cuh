@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cuda/functional>
-
 #include "cuda_utils/warp.cuh"
 
 namespace stripunpack::warp {
@@ -30,7 +28,7 @@ __device__ __forceinline__ RankedPair select(const unsigned (&values)[PerLane], 
   if (count_below(found + 1) > rank + 1) return {found, found};
   unsigned above = ~0U;
   for (const unsigned value : values) above = value > found ? min(above, value) : above;
-  return {found, reduce(above, ::cuda::minimum<>{})};
+  return {found, minimum(above)};
 }
 
 }  // namespace stripunpack::warp

@@ -9,7 +9,7 @@ target_link_libraries(stripunpack_heavy PRIVATE stripunpack::stripunpack)
 
 if(stripunpack_WITH_CUDA)
   if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90)
+    set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 89-real 90)
   endif()
   enable_language(CUDA)
   target_sources(stripunpack_heavy PRIVATE count.cu)
