@@ -9,7 +9,7 @@ Host::Host(const api::Context& context, const api::Steps& steps, std::size_t slo
 
 std::size_t Host::run(std::size_t calls, const api::Request& request, const Source& source, const Sink& sink) {
   Job job{calls, request, source, sink, std::latch(std::ssize(slots_))};
-  for (api::Processor& slot : slots_) arena_.enqueue([&] { acquire(job, slot); });
+  for (api::Processor& slot : slots_) tasks_.enqueue([&] { acquire(job, slot); });
   job.busy_slots.wait();
   return job.failures;
 }
@@ -21,7 +21,7 @@ void Host::acquire(Job& job, api::Processor& slot) {
     return;
   }
   slot.acquire(job.source(call), job.request, [this, &job, &slot, call](const std::exception_ptr& /*failure*/) {
-    arena_.enqueue([this, &job, &slot, call] { produce(job, slot, call); });
+    tasks_.enqueue([this, &job, &slot, call] { produce(job, slot, call); });
   });
 }
 

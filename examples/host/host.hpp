@@ -1,8 +1,5 @@
 #pragma once
 
-#include <oneapi/tbb/global_control.h>
-#include <oneapi/tbb/info.h>
-#include <oneapi/tbb/task_arena.h>
 #include <stripunpack/embed.hpp>
 
 #include <atomic>
@@ -10,6 +7,8 @@
 #include <functional>
 #include <latch>
 #include <vector>
+
+#include "task_queue.hpp"
 
 namespace api = stripunpack::api;
 
@@ -41,8 +40,6 @@ class Host {
   void acquire(Job& job, api::Processor& slot);
   void produce(Job& job, api::Processor& slot, std::size_t call);
 
-  /// A worker for each core, as the thread that calls `run` only waits.
-  tbb::global_control workers_{tbb::global_control::max_allowed_parallelism, tbb::info::default_concurrency() + 1U};
-  tbb::task_arena arena_{tbb::task_arena::automatic, 0};
   std::vector<api::Processor> slots_;
+  TaskQueue tasks_;
 };
