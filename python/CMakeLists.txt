@@ -14,6 +14,6 @@ nanobind_add_module(stripunpack_python NB_STATIC NB_SUPPRESS_WARNINGS
   binding/arrays.cpp binding/batch_tables.cpp
   binding/components.cpp binding/conditions.cpp binding/measures.cpp binding/module.cpp binding/running.cpp)
 set_target_properties(stripunpack_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/python)
-target_link_libraries(stripunpack_python PRIVATE stripunpack_api stripunpack_io_conditions stripunpack_pipeline)
+target_link_libraries(stripunpack_python PRIVATE stripunpack_api stripunpack_io_conditions stripunpack_io_root stripunpack_pipeline)
 stripunpack_owns_folder(stripunpack_python)
 target_compile_options(nanobind-static PRIVATE -w)  # its sources are not held to our warnings

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 
 import pytest
 from helpers.paths import BUILD, PROGRAM, ROOT, SHARED
@@ -67,3 +68,21 @@ def root():
     if not (BUILD / "lib/stripunpack/root_io.so").exists():
         assert os.environ.get("STRIPUNPACK_REQUIRE_ROOT") != "1", "ROOT is required, and this build is without"
         pytest.skip("this build is without ROOT")
+
+
+@pytest.fixture
+def without_root(tmp_path_factory, monkeypatch):
+    """Hides ROOT from the program, which looks for it from the folder of one library."""
+    folder = tmp_path_factory.mktemp("without-root")
+    (folder / "stripunpack").mkdir()
+    for name in "libstripunpack-io-root.so", "stripunpack/uproot_server.py":
+        (folder / name).symlink_to(BUILD / "lib" / name)
+    monkeypatch.setenv("LD_LIBRARY_PATH", str(folder), prepend=os.pathsep)
+    monkeypatch.setenv("STRIPUNPACK_PYTHON", sys.executable)
+
+
+@pytest.fixture(params=["ROOT", "uproot"])
+def root_reader(request):
+    """Each of the two ways to read ROOT files."""
+    request.getfixturevalue("root" if request.param == "ROOT" else "without_root")
+    return request.param

@@ -39,8 +39,8 @@ void read_apv(Values values, Findings& findings) {
 }  // namespace
 
 void read_tree(const std::string& path, Findings& findings) {
-  const auto tree = root_io(path).open_tree(
-      path, {"treeDump/StripDBTree", "StripDBTree", "SiStripCalib/APVGain", "APVGain", "readoutMap"});
+  const auto tree =
+      open_tree(path, {"treeDump/StripDBTree", "StripDBTree", "SiStripCalib/APVGain", "APVGain", "readoutMap"});
   tree->require_whole_file();
   std::uint64_t entry = 0;
   const auto place = [&] { return fmt::format("{}: entry {}", path, entry); };

@@ -34,13 +34,13 @@ edm::InputTag choose_collection(const RootTree& tree, const std::string& label, 
   return edm::choose_collection(tags, label, path, has_newer_product);
 }
 
-/// CMSSW's ROOT files. ROOT gives the baskets, and the objects in them are read without CMSSW's dictionaries.
+/// CMSSW's ROOT files. ROOT or uproot gives the baskets, and the objects in them are read without CMSSW's dictionaries.
 ///
 /// Decompression is the slowest step, so other threads decompress ahead, unless the events are only being skipped.
 class EdmFile final : public EventFile {
  public:
   EdmFile(const std::string& path, ReadOptions options)
-      : path_(path), options_(std::move(options)), tree_(root_io(path).open_tree(path, {"Events"})) {
+      : path_(path), options_(std::move(options)), tree_(open_tree(path, {"Events"})) {
     const edm::InputTag tag = choose_collection(*tree_, options_.label, path);
     tag_ = tag.text();
     branch_ = fmt::format("{}{}_{}_{}.obj", collection_prefix, tag.label, tag.instance, tag.process);

@@ -1,5 +1,7 @@
 # This library needs no ROOT. The code that does is in loaded/, and is loaded only when a ROOT file is met.
-stripunpack_library(io_root SOURCES root_io.cpp USES io_results LIBRARIES ${CMAKE_DL_LIBS})
+stripunpack_library(io_root SOURCES baskets.cpp root_io.cpp salvage.cpp uproot_process.cpp uproot_tree.cpp
+  USES io_results LIBRARIES ${CMAKE_DL_LIBS})
+configure_file(uproot_server.py ${PROJECT_BINARY_DIR}/lib/stripunpack/uproot_server.py COPYONLY)
 
 if(NOT STRIPUNPACK_ROOT)
   return()
@@ -7,7 +9,7 @@ endif()
 # Not ROOT's CMake package, which asks for its own versions of other libraries that we use.
 find_program(root_config root-config HINTS ${PROJECT_SOURCE_DIR}/.root ENV ROOTSYS PATH_SUFFIXES bin NO_CACHE)
 if(NOT root_config AND STRIPUNPACK_ROOT STREQUAL "AUTO")
-  message(NOTICE "Building without ROOT files; scripts/setup --with-root installs ROOT")
+  message(NOTICE "Building without ROOT: uproot reads ROOT files, and none are written. scripts/setup --with-root installs it")
   return()
 elseif(NOT root_config)
   message(FATAL_ERROR "root-config is not found; scripts/setup --with-root installs ROOT")
@@ -17,7 +19,7 @@ foreach(folder bindir incdir libdir)
     OUTPUT_VARIABLE root_${folder} OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 endforeach()
 
-add_library(stripunpack_root_io MODULE loaded/baskets.cpp loaded/entry.cpp loaded/messages.cpp loaded/salvage.cpp
+add_library(stripunpack_root_io MODULE loaded/entry.cpp loaded/messages.cpp
   loaded/result_reader.cpp loaded/tree_reader.cpp loaded/tree_writer.cpp)
 target_include_directories(stripunpack_root_io SYSTEM PRIVATE ${root_incdir})
 target_compile_definitions(stripunpack_root_io PRIVATE ROOT_BIN_FOLDER="${root_bindir}")

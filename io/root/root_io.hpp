@@ -14,6 +14,9 @@
 
 namespace stripunpack {
 
+/// Decompresses ROOT's blocks. Damaged ones give another number of bytes than `size`. Any thread may call it.
+using Inflate = std::vector<std::uint8_t> (*)(std::span<const std::uint8_t> stored, std::size_t size);
+
 /// Consecutive entries of a branch, decompressed and not yet interpreted.
 struct Basket {
   std::vector<std::uint8_t> bytes;
@@ -55,7 +58,6 @@ class RootTree {
 };
 
 struct RootIo {
-  /// Opens the first of the trees `names` that the file or URL has.
   std::unique_ptr<RootTree> (*open_tree)(const std::string& path, const std::vector<std::string>& names);
   std::unique_ptr<ResultFile> (*create_results)(const PendingFile& output, WriteSettings settings);
   std::unique_ptr<ResultReader> (*open_results)(const std::string& path);
@@ -63,5 +65,11 @@ struct RootIo {
 
 /// Loads ROOT. If this build has none, the error says how to get it for the file `path`.
 const RootIo& root_io(const std::string& path);
+
+/// Opens the first of the trees `names` that the file or URL has: with ROOT if that can be loaded, else with uproot.
+std::unique_ptr<RootTree> open_tree(const std::string& path, const std::vector<std::string>& names);
+
+/// uproot runs in the Python that STRIPUNPACK_PYTHON names, or else in this one, or else in `python3`.
+void offer_uproot_python(const std::string& program);
 
 }  // namespace stripunpack

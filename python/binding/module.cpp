@@ -12,6 +12,7 @@
 #include "api/settings.hpp"
 #include "dataformats/reason.hpp"
 #include "engine/chains.hpp"
+#include "io/root/root_io.hpp"
 #include "pipeline/yaml.hpp"
 #include "python/binding/arrays.hpp"
 #include "python/binding/conditions.hpp"
@@ -218,6 +219,8 @@ void bind_pipelines(nb::module_& module) {
 NB_MODULE(_core, module) {
   using namespace stripunpack::python;
   stripunpack::reserve_standard_streams();
+  if (const nb::object program = nb::module_::import_("sys").attr("executable"); nb::bool_(program))
+    stripunpack::offer_uproot_python(nb::cast<Path>(program));
   // Daemon threads keep their objects beyond the end of the interpreter.
   nb::set_leak_warnings(false);
   Py_AtExit([] {

@@ -12,7 +12,7 @@ def main() -> None:
     # Python ignores these two, and the program would inherit that.
     for number in signal.SIGPIPE, signal.SIGXFSZ:
         signal.signal(number, signal.SIG_DFL)
-    os.execv(PROGRAM, ["stripunpack", *sys.argv[1:]])
+    os.execve(PROGRAM, ["stripunpack", *sys.argv[1:]], {"STRIPUNPACK_PYTHON": sys.executable, **os.environ})
 
 
 if __name__ == "__main__":

@@ -1,3 +1,4 @@
+#include <RZip.h>
 #include <TBasket.h>
 #include <TFile.h>
 #include <TKey.h>
@@ -7,7 +8,7 @@
 #include <algorithm>
 #include <mutex>
 
-#include "io/root/loaded/baskets.hpp"
+#include "io/root/baskets.hpp"
 #include "io/root/loaded/messages.hpp"
 #include "io/root/loaded/trees.hpp"
 #include "support/errors.hpp"
@@ -31,6 +32,26 @@ struct SharedFile {
     return bytes;
   }
 };
+
+std::vector<std::uint8_t> inflate(std::span<const std::uint8_t> stored, std::size_t size) {
+  constexpr std::size_t block_header_bytes = 9;
+  const RootMessages silence;
+  std::vector<std::uint8_t> bytes(size);
+  for (std::size_t done = 0; done < size;) {
+    auto* block = const_cast<std::uint8_t*>(stored.data());
+    int from = 0;
+    int to = 0;
+    int got = 0;
+    if (stored.size() >= block_header_bytes && R__unzip_header(&from, block, &to) == 0 &&
+        std::cmp_less_equal(from, stored.size()) && std::cmp_less_equal(to, size - done)) {
+      stored = stored.subspan(from);
+      R__unzip(&from, block, &to, &bytes[done], &got);
+    }
+    if (got <= 0) return {};
+    done += got;
+  }
+  return bytes;
+}
 
 /// A branch's last basket may be stored within the tree, and has then been read with it.
 Basket copy_basket(TBasket* held, std::uint64_t entries, const std::string& place) {
@@ -100,11 +121,10 @@ class TreeReader final : public RootTree {
                               .first_entry = static_cast<std::uint64_t>(firsts[index]),
                               .entries = static_cast<std::uint64_t>(end - firsts[index])};
     if (record.offset != 0) {
-      return stored_basket(
-          [shared = shared_, path = path_](std::uint64_t offset, std::size_t count) {
-            return shared->read_bytes(offset, count, path);
-          },
-          record, path_);
+      const auto read = [shared = shared_, path = path_](std::uint64_t offset, std::size_t count) {
+        return shared->read_bytes(offset, count, path);
+      };
+      return stored_basket({read, inflate}, record, path_);
     }
     const Basket basket =
         copy_basket(static_cast<TBasket*>(branch.GetListOfBaskets()->At(index)), record.entries, path_);
@@ -155,7 +175,7 @@ class TreeReader final : public RootTree {
 }  // namespace
 
 std::unique_ptr<RootTree> open_root_tree(const std::string& path, const std::vector<std::string>& names) {
-  if (auto salvaged = salvage_tree(path, names.front())) return salvaged;
+  if (auto salvaged = salvage_tree(path, names.front(), inflate)) return salvaged;
   return std::make_unique<TreeReader>(path, names);
 }
 

@@ -5,8 +5,6 @@
 namespace stripunpack {
 
 std::unique_ptr<RootTree> open_root_tree(const std::string& path, const std::vector<std::string>& names);
-/// What is left of a tree in a local file that is cut short or was never closed. Null for any other file.
-std::unique_ptr<RootTree> salvage_tree(const std::string& path, const std::string& name);
 std::unique_ptr<ResultFile> create_root_results(const PendingFile& output, WriteSettings settings);
 std::unique_ptr<ResultReader> open_root_results(const std::string& path);
 

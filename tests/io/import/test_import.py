@@ -329,7 +329,7 @@ def test_the_output_follows_the_rules_of_all_outputs(run_import, stripunpack, tm
     )
 
 
-@pytest.mark.usefixtures("root")
+@pytest.mark.usefixtures("root_reader")
 def test_the_tree_of_the_database(run_import, tmp_path):
     import uproot
 
@@ -354,7 +354,7 @@ def test_the_tree_of_the_database(run_import, tmp_path):
     assert "missing" not in tables["report"]
 
 
-@pytest.mark.usefixtures("root")
+@pytest.mark.usefixtures("root_reader")
 def test_the_gain_tree(run_import, tmp_path):
     import uproot
 
@@ -378,7 +378,7 @@ def test_the_shared_tick_marks_with_further_columns(run_import, shared):
     assert (np.min(gains), np.max(gains)) == pytest.approx((0.86, 1.29), abs=0.005)
 
 
-@pytest.mark.usefixtures("root")
+@pytest.mark.usefixtures("root_reader")
 def test_the_shared_gain_tree(run_import, shared):
     folder = shared / "data/faults"
     tables = run_import(folder / "gains.cabling.txt", folder / "gains.root", cabling=False)

@@ -1,14 +1,13 @@
 """EDM files of our own making: uproot writes branches whose entries have the bytes that CMSSW's have."""
 
 import http.server
-import os
 import re
+import sys
 import threading
 
 import numpy as np
 import pytest
 from helpers.containers import UNKNOWN_LAYOUTS, auxiliary, auxiliary_of_2009, collection, frd, some_events
-from helpers.paths import BUILD
 
 ak = pytest.importorskip("awkward")
 uproot = pytest.importorskip("uproot")
@@ -18,7 +17,7 @@ RAW = "FEDRawDataCollection_rawDataCollector__LHC.obj"
 
 
 @pytest.fixture
-def edm(root, tmp_path):
+def edm(root_reader, tmp_path):
     def jagged(entries):
         return ak.unflatten(np.frombuffer(b"".join(entries), np.uint8), [len(entry) for entry in entries])
 
@@ -39,7 +38,8 @@ def edm(root, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("compression", "per_basket", "old"), [("LZMA", 1, False), ("ZLIB", 3, True), (None, 99, False)]
+    ("compression", "per_basket", "old"),
+    [("LZMA", 1, False), ("ZLIB", 3, True), ("ZSTD", 4, False), ("LZ4", 5, False), (None, 99, False)],
 )
 def test_events_are_read_quietly(edm, expect, compression, per_basket, old):
     edm({RAW: EVENTS}, per_basket, compression, old)
@@ -142,13 +142,49 @@ def test_a_url_is_passed_to_root(edm, expect, tmp_path, monkeypatch):
         server.shutdown()
 
 
-@pytest.mark.parametrize("arguments", ["dump digis a.root", "conditions import a.root -o c.h5", "run job.yaml"])
-def test_without_root_the_message_says_how_to_get_it(stripunpack, tmp_path, arguments):
+def test_a_colon_or_a_star_may_be_in_the_name(edm, expect, tmp_path):
+    edm({RAW: EVENTS})
+    expect((tmp_path / "edm.root").rename(tmp_path / "a.root:b* é.root"), EVENTS)
+
+
+def test_a_file_without_the_tree_or_with_a_damaged_one_is_named(edm, stripunpack, tmp_path):
+    with uproot.recreate(tmp_path / "other.root") as file:
+        file.mktree("Runs", {"run": "int32"})
+    assert "other.root: this ROOT file has no tree Events" in stripunpack("inspect", "other.root", status=3).stderr
+    edm({RAW: EVENTS})
+    with uproot.open(tmp_path / "edm.root") as file:
+        key = file.key("Events")
+    with (tmp_path / "edm.root").open("r+b") as file:
+        file.seek(key.fSeekKey + key.fKeylen)
+        file.write(b"\xff" * 200)
+    assert "error: edm.root: " in stripunpack("inspect", "edm.root", status=3).stderr
+
+
+@pytest.mark.usefixtures("without_root")
+@pytest.mark.parametrize("arguments", ["dump digis a.root", "conditions import a.root -o c.h5"])
+@pytest.mark.parametrize(
+    ("python", "message"),
+    [
+        ("/nowhere", "cannot start /nowhere"),
+        ("false", "false, which runs uproot"),
+        (sys.executable, "stripunpack[root]"),
+    ],
+)
+def test_without_root_and_uproot_the_message_says_how_to_get_them(
+    stripunpack, tmp_path, monkeypatch, arguments, python, message
+):
     (tmp_path / "a.root").write_bytes(b"root" + bytes(100))
+    (tmp_path / "uproot.py").write_text("raise ImportError(name='uproot')")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.setenv("STRIPUNPACK_PYTHON", python)
+    log = stripunpack(*arguments.split(), status=3).stderr
+    assert message in log
+    assert "scripts/setup --with-root" in log
+
+
+@pytest.mark.usefixtures("without_root")
+def test_without_root_no_tree_is_written(stripunpack, tmp_path):
     (tmp_path / "job.yaml").write_text(
         "{source: {type: generate}, modules: [{type: unpack}, {type: root, file: b.root}]}"
     )
-    # The loader looks for ROOT from its own folder.
-    (tmp_path / "libstripunpack-io-root.so").symlink_to(BUILD / "lib/libstripunpack-io-root.so")
-    environment = {"LD_LIBRARY_PATH": f"{tmp_path}:{os.environ.get('LD_LIBRARY_PATH', BUILD / 'lib')}"}
-    assert "scripts/setup --with-root" in stripunpack(*arguments.split(), status=3, env=environment).stderr
+    assert "scripts/setup --with-root" in stripunpack("run", "job.yaml", status=3).stderr

@@ -11,17 +11,23 @@ FILES = [
     "ls000001_1.raw",
     "ls000002_2.raw",
     "run392642_ls0174_streamDQMOnlineScouting_pid1152594.dat",
-    OF_2011,
-    "run284928.root",
-    "testFEDRawDataCollection_CMSSW_13_0_0.root",
 ]
+EDM_FILES = [OF_2011, "run284928.root", "testFEDRawDataCollection_CMSSW_13_0_0.root"]
 RECOMPRESSED = {"recompressed/run180250_lzma.root": OF_2011, "recompressed/run284928_lzma.root": "run284928.root"}
 
 
-@pytest.mark.parametrize("name", [*FILES, *RECOMPRESSED])
-def test_ids_sizes_and_bytes_are_those_of_the_table(stripunpack, tmp_path, shared, request, name):
-    if name.endswith(".root"):
-        request.getfixturevalue("root")
+@pytest.mark.parametrize("name", FILES)
+def test_ids_sizes_and_bytes_are_those_of_the_table(stripunpack, tmp_path, shared, name):
+    compare_with_table(stripunpack, tmp_path, shared, name)
+
+
+@pytest.mark.usefixtures("root_reader")
+@pytest.mark.parametrize("name", [*EDM_FILES, *RECOMPRESSED])
+def test_so_are_those_of_root_files(stripunpack, tmp_path, shared, name):
+    compare_with_table(stripunpack, tmp_path, shared, name)
+
+
+def compare_with_table(stripunpack, tmp_path, shared, name):
     folder = shared / "data/containers"
     with (folder / f"expected/{RECOMPRESSED.get(name, name)}.tsv").open() as file:
         rows = list(csv.DictReader(file, delimiter="\t"))
@@ -45,7 +51,7 @@ def test_dummy_fragments_are_reported_and_survived(stripunpack, shared):
     assert stripunpack("dump", "status", shared / "data/containers/ls000001_1.raw").stdout.count(" -1 drop ") == 440
 
 
-@pytest.mark.usefixtures("root")
+@pytest.mark.usefixtures("root_reader")
 def test_the_event_of_2011_has_437_strip_feds_and_no_digis(stripunpack, tmp_path, shared):
     path = shared / "data/containers" / OF_2011
     assert "437 strip FEDs with 97728" in stripunpack("inspect", path).stdout
@@ -71,7 +77,7 @@ def test_padded_files_have_the_digis_of_the_plain_one(stripunpack, shared, where
     assert stripunpack("dump", "digis", shared / f"data/faults/padded-{where}.dat").stdout == plain
 
 
-@pytest.mark.usefixtures("root")
+@pytest.mark.usefixtures("root_reader")
 def test_the_file_of_2009_is_read(stripunpack, shared):
     done = stripunpack("inspect", shared / "data/faults/edm-2009.root", "--json")
     assert [event[:3] for event in listed(done)] == [(66000, 3, 12)]

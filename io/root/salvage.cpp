@@ -3,31 +3,21 @@
 #include <map>
 #include <ranges>
 
-#include "io/root/loaded/baskets.hpp"
-#include "io/root/loaded/trees.hpp"
-#include "support/input_file.hpp"
+#include "io/root/baskets.hpp"
 #include "support/object_reader.hpp"
 
 namespace stripunpack {
 namespace {
 
-ReadBytes bytes_of(const std::shared_ptr<const InputFile>& file) {
-  return [file](std::uint64_t offset, std::size_t count) {
-    std::vector<std::uint8_t> bytes(count);
-    file->read(offset, bytes);
-    return bytes;
-  };
-}
-
 /// A tree's index is at the end of its file, so ROOT gives up on a file that is cut. But each basket says which branch
 /// it belongs to, and they can be found by going from record to record.
 class SalvagedTree final : public RootTree {
  public:
-  SalvagedTree(std::shared_ptr<const InputFile> file, std::string name, std::uint64_t offset)
-      : file_(std::move(file)), read_bytes_(bytes_of(file_)), name_(std::move(name)) {
+  SalvagedTree(std::shared_ptr<const InputFile> file, std::string name, std::uint64_t offset, Inflate inflate)
+      : file_(std::move(file)), access_{bytes_of(file_), inflate}, name_(std::move(name)) {
     constexpr std::size_t longest_header = 1024;
     while (file_->has(offset, sizeof(std::uint32_t))) {
-      const auto header = read_bytes_(offset, std::min(longest_header, file_->size() - offset));
+      const auto header = access_.read(offset, std::min(longest_header, file_->size() - offset));
       ObjectReader key(header, file_->path());
       const std::int64_t bytes = static_cast<std::int32_t>(key.number<std::uint32_t>());  // negative for a gap
       if (bytes == 0 || !file_->has(offset, std::abs(bytes))) break;
@@ -52,7 +42,7 @@ class SalvagedTree final : public RootTree {
     const std::vector<BasketRecord>& records = branches_[branch].records;
     const auto found = std::ranges::upper_bound(records, entry, {}, end_of);
     if (found == records.end()) require_whole_file();
-    return stored_basket(read_bytes_, *found, file_->path());
+    return stored_basket(access_, *found, file_->path());
   }
 
   void scan(const std::vector<std::string>&, const std::function<void(std::span<const double>)>&) override {
@@ -85,24 +75,25 @@ class SalvagedTree final : public RootTree {
     const std::uint16_t step = number - std::exchange(branch.last_number, number);
     branch.is_in_order &= step == 0 || (step == 1 && !branch.records.empty());
     // The header ends with the number of entries, and five bytes more.
-    const auto entries = ObjectReader(read_bytes_(offset + header_bytes - 9, 4), name_).number<std::uint32_t>();
+    const auto entries = ObjectReader(access_.read(offset + header_bytes - 9, 4), name_).number<std::uint32_t>();
     if (branch.is_in_order)
       branch.records.push_back({offset, bytes, branch.records.empty() ? 0 : end_of(branch.records.back()), entries});
   }
 
   std::shared_ptr<const InputFile> file_;
-  ReadBytes read_bytes_;
+  FileAccess access_;
   std::string name_;
   std::map<std::string, FoundBaskets> branches_;
 };
 
 }  // namespace
 
-std::unique_ptr<RootTree> salvage_tree(const std::string& path, const std::string& name) {
+std::unique_ptr<RootTree> salvage_tree(const std::string& path, const std::string& name, Inflate inflate) {
   std::error_code remote;
   if (!std::filesystem::is_regular_file(path, remote)) return nullptr;
   const auto file = std::make_shared<const InputFile>(path);
   if (!file->starts_with("root")) file->fail(0, "this is not a ROOT file");
+  if (!file->has(4, 24)) file->fail(file->size(), "the file is cut short");
   const auto start = bytes_of(file)(4, 24);
   ObjectReader header(start, path);
   const bool has_long_offsets = header.number<std::uint32_t>() >= 1000000;
@@ -112,7 +103,7 @@ std::unique_ptr<RootTree> salvage_tree(const std::string& path, const std::strin
   const auto begin = header.number<std::uint32_t>();
   const std::uint64_t end = read_offset();
   const bool was_closed = read_offset() != 0;  // closing a file sets the offset of its list of gaps
-  return was_closed && end <= file->size() ? nullptr : std::make_unique<SalvagedTree>(file, name, begin);
+  return was_closed && end <= file->size() ? nullptr : std::make_unique<SalvagedTree>(file, name, begin, inflate);
 }
 
 }  // namespace stripunpack

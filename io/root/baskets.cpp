@@ -1,11 +1,8 @@
-#include "io/root/loaded/baskets.hpp"
-
-#include <RZip.h>
+#include "io/root/baskets.hpp"
 
 #include <algorithm>
 #include <utility>
 
-#include "io/root/loaded/messages.hpp"
 #include "support/object_reader.hpp"
 
 namespace stripunpack {
@@ -27,35 +24,21 @@ struct BasketKey {
   }
 };
 
-std::vector<std::uint8_t> inflate(ObjectReader stored, std::size_t size) {
+std::vector<std::uint8_t> body_of(const ObjectReader& stored, std::size_t size, Inflate inflate) {
   if (stored.rest().size() >= size) return {stored.rest().data(), stored.rest().data() + size};
-  constexpr std::size_t block_header_bytes = 9;
-  const RootMessages silence;
-  std::vector<std::uint8_t> bytes(size);
-  for (std::size_t done = 0; done < size;) {
-    auto* block = const_cast<std::uint8_t*>(stored.rest().data());
-    int from = 0;
-    int to = 0;
-    int got = 0;
-    if (stored.rest().size() >= block_header_bytes && R__unzip_header(&from, block, &to) == 0 &&
-        std::cmp_less_equal(to, size - done)) {
-      stored.bytes(from);
-      R__unzip(&from, block, &to, &bytes[done], &got);
-    }
-    if (got <= 0) stored.fail("a basket does not inflate to its stated size");
-    done += got;
-  }
+  std::vector<std::uint8_t> bytes = inflate(stored.rest(), size);
+  if (bytes.size() != size) stored.fail("a basket does not inflate to its stated size");
   return bytes;
 }
 
 /// The header ends with the offset at which the entries end, and a flag. A list of their starts follows the entries.
 Basket read_basket(std::span<const std::uint8_t> record, const BasketKey& key, std::uint64_t entries,
-                   const std::string& place) {
+                   const std::string& place, Inflate inflate) {
   ObjectReader reader(record, place);
   reader.bytes(std::size_t{key.header_bytes} - 5);
   const auto end = reader.number<std::uint32_t>();
   reader.bytes(1);
-  Basket basket{.bytes = inflate(reader, key.inflated_bytes)};
+  Basket basket{.bytes = body_of(reader, key.inflated_bytes, inflate)};
   ObjectReader list(basket.bytes, place);
   list.bytes(end - key.header_bytes);
   list.number<std::uint32_t>();  // its length
@@ -67,6 +50,15 @@ Basket read_basket(std::span<const std::uint8_t> record, const BasketKey& key, s
 
 }  // namespace
 
+ReadBytes bytes_of(const std::shared_ptr<const InputFile>& file) {
+  return [file](std::uint64_t offset, std::size_t count) {
+    if (!file->has(offset, count)) file->fail(offset, "a basket lies outside the file");
+    std::vector<std::uint8_t> bytes(count);
+    file->read(offset, bytes);
+    return bytes;
+  };
+}
+
 void set_offsets(Basket& basket, std::vector<std::uint32_t> starts, std::uint32_t end, std::uint32_t header_bytes,
                  const std::string& place) {
   basket.offsets = std::move(starts);
@@ -76,11 +68,12 @@ void set_offsets(Basket& basket, std::vector<std::uint32_t> starts, std::uint32_
     throw FileError(place + ": the entries of a basket lie outside it");
 }
 
-StoredBasket stored_basket(const ReadBytes& read_bytes, const BasketRecord& record, const std::string& path) {
+StoredBasket stored_basket(const FileAccess& file, const BasketRecord& record, const std::string& path) {
   const std::string place = path + ": offset " + std::to_string(record.offset);
-  const BasketKey key(read_bytes(record.offset, BasketKey::bytes), place);
-  return {record.first_entry, record.first_entry + record.entries, std::max(key.inflated_bytes, record.bytes), place,
-          [=] { return read_basket(read_bytes(record.offset, record.bytes), key, record.entries, place); }};
+  const BasketKey key(file.read(record.offset, BasketKey::bytes), place);
+  return {
+      record.first_entry, record.first_entry + record.entries, std::max(key.inflated_bytes, record.bytes), place,
+      [=] { return read_basket(file.read(record.offset, record.bytes), key, record.entries, place, file.inflate); }};
 }
 
 }  // namespace stripunpack
