@@ -4,19 +4,13 @@
 #include <set>
 
 #include "api/context.hpp"
+#include "dataformats/bad_strips.hpp"
 #include "dataformats/conditions_tables.hpp"
 #include "dataformats/fed_buffers.hpp"
-#include "io/conditions/read_conditions.hpp"
 #include "plugins/unpack/cabling_fit.hpp"
 
 namespace stripunpack::api {
 namespace {
-
-std::shared_ptr<Conditions::State> load(ConditionsTables tables, const Context::State& context) {
-  const DeviceScope scope(context.context().device());
-  return std::make_shared<Conditions::State>(std::move(tables), context.context().device(),
-                                             context.context().make_stream());
-}
 
 ConditionsTables copy_of(const Tables& given) {
   ConditionsTables tables;
@@ -55,10 +49,23 @@ void append_row(const ConditionsTables& from, std::size_t row, ConditionsTables&
   append(&ConditionsTables::pedestals);
 }
 
+BadStrips marks_of(const Quality& quality, const CablingView& cabling) {
+  BadStrips bad(cabling.shape.rows);
+  for (const std::uint32_t detid : quality.bad_modules)
+    bad.mark(cabling, rows_of_detid(cabling, detid), 0, max_strips_per_module);
+  std::optional<std::uint32_t> found;
+  Range rows{};
+  for (const auto& [detid, first, count] : quality.bad_strips) {
+    if (std::exchange(found, detid) != detid) rows = rows_of_detid(cabling, detid, rows.end);
+    bad.mark(cabling, rows, first, count);
+  }
+  return bad;
+}
+
 }  // namespace
 
 Conditions::State::State(ConditionsTables given, std::optional<int> given_device, Stream given_stream)
-    : tables(std::move(given)),
+    : shared_tables(std::make_shared<ConditionsTables>(std::move(given))),
       device(given_device),
       stream(std::move(given_stream)),
       conditions(tables, stream),
@@ -69,26 +76,53 @@ Conditions::State::State(ConditionsTables given, std::optional<int> given_device
   }
 }
 
+Conditions::State::State(const State& other, BadStrips bad)
+    : shared_tables(other.shared_tables),
+      device(other.device),
+      stream(other.stream),
+      conditions(other.conditions, std::move(bad), stream),
+      table_rows(other.table_rows),
+      is_region(other.is_region),
+      has_new_quality(true) {}
+
+std::shared_ptr<Conditions::State> Conditions::State::load(ConditionsTables tables, const Context& context) {
+  const stripunpack::Context& own = context.state_->context();
+  const DeviceScope scope(own.device());
+  return std::make_shared<State>(std::move(tables), own.device(), own.make_stream());
+}
+
 Conditions Conditions::State::restore_region(const Context& context, const Tables& tables) {
-  const auto state = load(copy_of(tables), *context.state_);
+  const auto state = load(copy_of(tables), context);
   state->is_region = true;
   return Conditions(state);
 }
 
-Conditions::Conditions(const Context& context, const std::string& path)
-    : state_(load(read_conditions(path), *context.state_)) {}
-
-Conditions::Conditions(const Context& context, const Tables& tables) : state_(load(copy_of(tables), *context.state_)) {
+Conditions::Conditions(const Context& context, const Tables& tables) : state_(State::load(copy_of(tables), context)) {
   check_plausible(state_->tables);
+  state_->conditions.prepare_change();
+}
+
+Conditions Conditions::with_quality(const Quality& quality) const {
+  const DeviceScope scope(state_->device);
+  return Conditions(std::make_shared<State>(*state_, marks_of(quality, state_->conditions.cabling()->host())));
 }
 
 Conditions Conditions::only(const Region& region) const {
   const CablingView& cabling = state_->conditions.cabling()->host();
   ConditionsTables part{.bad_modules = state_->tables.bad_modules, .origin = state_->tables.origin};
+  std::vector<std::uint8_t> flagged;
   for (const std::uint32_t detid : modules_of(region, cabling)) {
-    for (const std::uint32_t& channel : std::ranges::equal_range(cabling.detid, detid)) {
-      append_row(state_->tables, state_->table_rows[&channel - cabling.detid.data()], part);
+    const Range rows = rows_of_detid(cabling, detid);
+    for (std::uint32_t row = rows.begin; row < rows.end; ++row) {
+      append_row(state_->tables, state_->table_rows[row], part);
+      if (!state_->has_new_quality) continue;
+      const auto strips = state_->conditions.host().strips.subspan(row * strips_per_channel, strips_per_channel);
+      std::ranges::transform(strips, std::back_inserter(flagged), &StripNoise::is_bad);
     }
+  }
+  if (state_->has_new_quality) {
+    part.bad = std::move(flagged);
+    part.bad_modules.clear();
   }
   if (part.connections.empty()) throw ConfigError("no FED or detid of the region is cabled in " + part.origin);
   const DeviceScope scope(state_->device);

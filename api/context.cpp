@@ -1,21 +1,8 @@
 #include "api/context.hpp"
 
 #include "api/settings.hpp"
-#include "cuda_utils/gpu.hpp"
 
 namespace stripunpack {
-
-DeviceScope::DeviceScope([[maybe_unused]] std::optional<int> device) {
-  if constexpr (with_cuda) {
-    if (device) former_ = gpu::exchange_device(*device);
-  }
-}
-
-DeviceScope::~DeviceScope() {
-  if constexpr (with_cuda) {
-    if (former_) gpu::exchange_device(*former_);
-  }
-}
 
 api::Context::Context(const ContextOptions& options) {
   std::optional<Backend> asked;

@@ -46,14 +46,10 @@ std::vector<Member> make_members(const Steps& steps) {
 /// Our stream or the host's, for as long as the processor or one of its results uses it.
 struct StreamLease {
   StreamLease(const stripunpack::Context& context, std::optional<CudaStream> borrowed)
-      : device(context.device()), stream(context.make_stream(borrowed)) {}
+      : stream(context.make_stream(borrowed)) {}
   StreamLease(const StreamLease&) = delete;
-  ~StreamLease() {
-    const DeviceScope scope(device);
-    stream.timeline()->give_back();
-  }
+  ~StreamLease() { stream.timeline()->give_back(); }
 
-  std::optional<int> device;
   Stream stream;
 };
 
@@ -65,7 +61,8 @@ class Processor::State {
   State(std::shared_ptr<Context::State> engine, const Steps& steps)
       : engine_(std::move(engine)),
         sequence_(make_members(steps), {.engine = *engine_, .is_embedded = true}),
-        staging_(engine_->context().for_held_memory()) {
+        held_memory_(engine_->context().for_held_memory()),
+        staging_(held_memory_) {
     for (const ProductEntry& product : sequence_.state.products) {
       if (product.description == nullptr) continue;
       products_.push_back(product);
@@ -106,13 +103,18 @@ class Processor::State {
       if (executor.failure()) return;
       result = std::make_shared<Result::State>(executor.batch(), products_, place_of(engine_->backend()));
       result->owner = worker->lease;
+      result->device = engine_->context().device();
+      if (!request.copy_to_host) result->start_count(held_memory_);
     });
     publish(executor.failure(), result);
     if (blocks) executor.complete();
     // The host may destroy the processor, its buffers and its stream as soon as it is told, so all is let go first.
     executor.complete([this, &executor, result = std::move(result), is_fetched = request.copy_to_host,
                        done = std::move(done)]() mutable {
-      if (result && is_fetched && !executor.failure()) result->is_on_host = true;
+      if (result && !executor.failure()) {
+        result->is_finished = true;
+        if (is_fetched) result->is_on_host = true;
+      }
       result.reset();
       executor.batch().clear();
       finish(executor.failure(), done);
@@ -164,6 +166,7 @@ class Processor::State {
 
   std::shared_ptr<Context::State> engine_;
   Sequence sequence_;
+  Stream held_memory_;
   Staging staging_;
   std::vector<ProductEntry> products_;
   std::set<std::size_t> all_fetched_;

@@ -2,8 +2,11 @@
 
 #include <fmt/core.h>
 
+#include "api/cuda/count_clusters.hpp"
+#include "cuda_utils/device_scope.hpp"
 #include "dataformats/clusters.hpp"
 #include "dataformats/digis.hpp"
+#include "dataformats/measure_on_device.hpp"
 #include "dataformats/status.hpp"
 
 namespace stripunpack::api {
@@ -38,6 +41,19 @@ const std::uint8_t* codes_of(const Column<Code>& column) {
   return reinterpret_cast<const std::uint8_t*>(column.data());
 }
 
+void measure_on_host(const ClustersView& clusters, const ClusterBuffers& to) {
+  std::uint32_t i = 0;
+  for (std::uint32_t module = 0; module < clusters.shape.modules; ++module) {
+    const Range own = clusters.of_module(0, module);
+    for (std::uint32_t cluster = own.begin; cluster < own.end; ++cluster, ++i) {
+      if (to.detid != nullptr) to.detid[i] = clusters.cabling.module_detid(module);
+      if (to.size != nullptr) to.size[i] = clusters.amplitudes_of(cluster).size();
+      if (to.charge != nullptr) to.charge[i] = clusters.charge(cluster);
+      if (to.barycenter != nullptr) to.barycenter[i] = clusters.barycenter(cluster);
+    }
+  }
+}
+
 }  // namespace
 
 std::string_view reason_name(std::uint8_t reason) {
@@ -53,6 +69,15 @@ Result::State::State(const Batch& batch, std::span<const ProductEntry> entries, 
     const std::string name = find(*this, entry.description->name) == nullptr ? entry.description->name : entry.producer;
     products.emplace_back(name, batch.share(entry.index));
     if (is_on_device) products.back().second->view(place, stream);
+  }
+}
+
+void Result::State::start_count([[maybe_unused]] const Stream& memory) {
+  if constexpr (with_cuda) {
+    if (!is_on_device || find(*this, "clusters") == nullptr) return;
+    cluster_counts = make_host_unique<std::uint32_t[]>(events, memory);
+    const AnyView clusters = find(*this, "clusters")->view(Place::device, stream);
+    gpu::count_clusters(std::any_cast<ClustersView>(clusters.typed), cluster_counts.get(), stream);
   }
 }
 
@@ -92,6 +117,27 @@ Clusters Result::clusters(Memory memory, std::size_t event) const {
   const auto view = typed_view<ClustersView>(*state_, memory, event);
   return {to_api(view.cabling), view.module_offsets.data(), view.first_strip.data(), view.amplitude_offsets.data(),
           view.amplitudes.data()};
+}
+
+std::uint32_t Result::cluster_count(std::size_t event) const {
+  if (!state_->cluster_counts) return typed_view<ClustersView>(*state_, Memory::host, event).of_event(0).size();
+  view_of(*state_, "clusters", Memory::device, event);
+  if (!state_->is_finished) throw ConfigError("the clusters are not counted yet; wait for the callback");
+  return state_->cluster_counts[event];
+}
+
+void Result::measure_clusters(const ClusterBuffers& to, std::size_t event) const {
+  if ((state_->is_on_host || state_->is_finished) && cluster_count(event) > to.capacity) {
+    throw ConfigError(
+        fmt::format("there are {} clusters, and the buffers have room for {}", cluster_count(event), to.capacity));
+  }
+  if (!state_->is_on_device) return measure_on_host(typed_view<ClustersView>(*state_, Memory::host, event), to);
+  if constexpr (with_cuda) {
+    const DeviceScope scope(state_->device);
+    measure_on_device(typed_view<ClustersView>(*state_, Memory::device, event),
+                      {to.capacity, to.detid, to.size, to.charge, to.barycenter}, nullptr, state_->stream);
+    state_->stream.timeline()->flush();  // the processor's next call may be holding its kernels back
+  }
 }
 
 Status Result::status(Memory memory, std::size_t event) const {

@@ -10,3 +10,6 @@ target_link_libraries(write_speed PRIVATE stripunpack_benchmarks)
 
 add_executable(long_run long_run.cpp)
 target_link_libraries(long_run PRIVATE stripunpack_io_raw stripunpack_pipeline)
+
+add_executable(change_quality change_quality.cpp)
+target_link_libraries(change_quality PRIVATE stripunpack_api stripunpack_io_conditions)

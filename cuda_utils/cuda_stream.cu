@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "cuda_utils/check.hpp"
+#include "cuda_utils/device_scope.hpp"
 #include "cuda_utils/gpu.hpp"
 #include "cuda_utils/kernel_graphs.hpp"
 
@@ -64,6 +65,8 @@ class CudaStream final : public Timeline {
   }
 
   ~CudaStream() override {
+    const DeviceScope scope(device_);
+    graphs_ = {};
     if (!is_borrowed_) check_later(cudaStreamDestroy(stream_));
     if (end_ != nullptr) check_later(cudaEventDestroy(end_));
     if (flag_ != nullptr && query_mark()) SpareFlags::all().give_back(flag_);
@@ -91,12 +94,14 @@ class CudaStream final : public Timeline {
   void give_back() noexcept override {
     const std::scoped_lock lock(mutex_);
     if (!is_borrowed_) return;
+    const DeviceScope scope(device_);
     check_later(cudaEventCreateWithFlags(&end_, cudaEventDisableTiming));
     check_later(cudaEventRecord(end_, stream_));
   }
 
  private:
   bool query() override {
+    const DeviceScope scope(device_);
     const std::scoped_lock lock(mutex_);
     const cudaError_t result = end_ != nullptr ? cudaEventQuery(end_) : cudaStreamQuery(stream_);
     if (result == cudaErrorNotReady) return false;
@@ -105,6 +110,7 @@ class CudaStream final : public Timeline {
   }
 
   void synchronize() override {
+    const DeviceScope scope(device_);
     flush();
     // Only a stream that can be given back meanwhile keeps others waiting too.
     const auto lock = is_borrowed_ ? std::unique_lock(mutex_) : std::unique_lock<std::mutex>();

@@ -1,9 +1,11 @@
+#include <dlfcn.h>
 #include <pthread.h>
 
 #include <atomic>
 #include <cstring>
 
 #include "cuda_utils/check.hpp"
+#include "cuda_utils/device_scope.hpp"
 #include "cuda_utils/gpu.hpp"
 #include "cuda_utils/launch.cuh"
 
@@ -27,6 +29,18 @@ void require_own_runtime() {
       "start the process with `spawn`");
 }
 
+/// A thread that has chosen no GPU seems to have the first. Only the driver can tell whether the process uses it.
+bool has_context(int device) {
+  using GetState = int (*)(int device, unsigned* flags, int* is_active);
+  static const auto get_state = [] {
+    void* driver = ::dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+    return driver == nullptr ? nullptr : reinterpret_cast<GetState>(::dlsym(driver, "cuDevicePrimaryCtxGetState"));
+  }();
+  unsigned flags = 0;
+  int is_active = 0;
+  return get_state != nullptr && get_state(device, &flags, &is_active) == 0 && is_active != 0;
+}
+
 class CudaMemory final : public Upstream {
  public:
   CudaMemory(int device, Place place) : device_(device), place_(place) {}
@@ -42,6 +56,7 @@ class CudaMemory final : public Upstream {
     return block;
   }
   void deallocate(void* block) noexcept override {
+    const DeviceScope scope(device_);
     check_later(place_ == Place::host ? cudaFreeHost(block) : cudaFree(block));
   }
   void fill(void* block, std::size_t bytes, std::uint8_t value, Timeline& timeline) override {
@@ -90,7 +105,7 @@ std::optional<int> exchange_device(int device) noexcept {
   int former = device;
   check_later(cudaGetDevice(&former));
   check_later(cudaSetDevice(device));
-  return former == device ? std::nullopt : std::optional(former);
+  return former != device && has_context(former) ? std::optional(former) : std::nullopt;
 }
 
 void zero(void* address, std::size_t bytes, const Stream& stream) {

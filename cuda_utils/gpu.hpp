@@ -12,7 +12,7 @@ namespace stripunpack::gpu {
 /// Makes `device` current and returns its name. Throws a `DeviceError` that says why it cannot be used.
 std::string open(int device);
 void select(int device);
-/// Makes `device` current if it can, and returns the device that was, if that was another.
+/// Makes `device` current if it can, and returns the device that was, if that was another and the process uses it.
 std::optional<int> exchange_device(int device) noexcept;
 /// Throws a `ConfigError` if the `borrowed` stream is the per-thread one, which is another on each thread.
 std::shared_ptr<Timeline> make_stream(int device, std::optional<CUstream_st*> borrowed);

@@ -3,18 +3,24 @@
 #include <stdexcept>
 
 #include "cuda_utils/check.hpp"
+#include "cuda_utils/device_scope.hpp"
 
 namespace stripunpack::detail {
 namespace {
 
 struct TextureObject {
   cudaTextureObject_t handle = 0;
+  int device = 0;
 
   explicit TextureObject(const cudaResourceDesc& resource) {
     const cudaTextureDesc unfiltered{};
+    check(cudaGetDevice(&device), "creating a texture");
     check(cudaCreateTextureObject(&handle, &resource, &unfiltered, nullptr), "creating a texture");
   }
-  ~TextureObject() { check_later(cudaDestroyTextureObject(handle)); }
+  ~TextureObject() {
+    const DeviceScope scope(device);
+    check_later(cudaDestroyTextureObject(handle));
+  }
   TextureObject(const TextureObject&) = delete;
   TextureObject& operator=(const TextureObject&) = delete;
 };

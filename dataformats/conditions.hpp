@@ -3,14 +3,16 @@
 #include <cmath>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
-#include <vector>
 
 #include "cuda_utils/texture.hpp"
 #include "dataformats/cabling.hpp"
 #include "dataformats/conditions_tables.hpp"
 
 namespace stripunpack {
+
+class BadStrips;
 
 /// A strip's noise and its bad flag in one load: the flag is the sign bit.
 struct StripNoise {
@@ -25,9 +27,9 @@ static_assert(sizeof(StripNoise) == sizeof(float));
 ///
 /// Strips of bad modules, and of APVs whose gain is unusable, are flagged bad.
 struct HostCalibrations {
-  std::vector<StripNoise> strips;
-  std::vector<float> weights;            ///< for each APV, 1 / gain
-  std::vector<std::uint16_t> pedestals;  ///< empty if no channel has any
+  std::span<const StripNoise> strips;
+  std::span<const float> weights;            ///< for each APV, 1 / gain
+  std::span<const std::uint16_t> pedestals;  ///< empty if no channel has any
 };
 
 /// The same for kernels.
@@ -45,13 +47,17 @@ class Conditions {
  public:
   /// Throws a `FileError` if the tables are not sound.
   Conditions(const ConditionsTables& tables, const Stream& stream);
+  /// `other` with exactly these bad strips, and those of its unusable gains. The two share all else. On the host it
+  /// changes the table of strips that such conditions have last given up, and copies `other`'s only if there is none.
+  Conditions(const Conditions& other, BadStrips bad, const Stream& stream);
+  /// Makes that copy now.
+  void prepare_change() const;
 
   const std::string& origin() const { return origin_; }
   const std::shared_ptr<const Cabling>& cabling() const { return cabling_; }
   /// Roughly what they take on the host, and again on the device.
   std::size_t bytes() const {
-    return std::span(host_.strips).size_bytes() + std::span(host_.pedestals).size_bytes() +
-           (input_count * sizeof(std::uint64_t));
+    return host_.strips.size_bytes() + host_.pedestals.size_bytes() + (input_count * sizeof(std::uint64_t));
   }
   /// APVs whose gain is 0, negative or not finite.
   std::size_t unusable_gains() const { return unusable_gains_; }
@@ -69,10 +75,14 @@ class Conditions {
   void require_pedestals(std::uint32_t row) const;
 
  private:
+  struct Strips;
+  struct Shared;
   struct OnDevice;
 
   std::string origin_;
   std::shared_ptr<const Cabling> cabling_;
+  std::shared_ptr<Shared> shared_;
+  std::shared_ptr<const Strips> strips_;
   HostCalibrations host_;
   std::shared_ptr<const OnDevice> device_;
   std::size_t unusable_gains_ = 0;

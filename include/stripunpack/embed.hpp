@@ -62,6 +62,18 @@ struct Tables {
   std::span<const std::uint32_t> bad_modules;  ///< detids
 };
 
+/// All that is bad. What is not cabled is passed over, and ranges may overlap.
+struct Quality {
+  struct Strips {
+    std::uint32_t detid;
+    std::uint32_t first;  ///< within the module
+    std::uint32_t count;
+  };
+
+  std::vector<Strips> bad_strips;          ///< fastest in the order of the detids
+  std::vector<std::uint32_t> bad_modules;  ///< detids
+};
+
 /// The modules that are listed, and all that have a channel on a listed FED. Ids without cabling are passed over.
 struct Region {
   std::vector<std::uint32_t> feds;
@@ -77,9 +89,13 @@ struct Fed {
 /// Immutable, and shared by all processors of a context. Making one waits for its upload. Copies are cheap.
 class Conditions {
  public:
-  /// From any file that `--conditions` takes.
+  /// From any file that `--conditions` takes. It is not in the library stripunpack::embed.
   Conditions(const Context& context, const std::string& path);
   Conditions(const Context& context, const Tables& tables);
+
+  /// The same conditions with these bad strips and modules instead of their own. It is fast, as it shares all else and
+  /// reuses the memory of conditions that it has made before and that have been dropped.
+  Conditions with_quality(const Quality& quality) const;
 
   /// The conditions of a region alone. A call that is given them reads only the region's FEDs, and its result has
   /// only the region's modules. Throws a `ConfigError` if there are none.

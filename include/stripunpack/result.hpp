@@ -65,6 +65,15 @@ struct Clusters {
   const std::uint8_t* amplitudes;
 };
 
+/// The caller's arrays, for a value of each cluster. Those that are null are left out.
+struct ClusterBuffers {
+  std::uint32_t capacity;  ///< of each
+  std::uint32_t* detid;
+  std::uint16_t* size;  ///< in strips
+  std::uint32_t* charge;
+  float* barycenter;  ///< in strips; the middle of strip 0 is 0.5
+};
+
 /// One event's reasons to drop or to warn; 0 for none.
 struct Status {
   const std::uint8_t* feds;    ///< by FED id - 50
@@ -119,6 +128,12 @@ class Result {
   Digis digis(Memory memory, std::size_t event = 0) const;
   Clusters clusters(Memory memory, std::size_t event = 0) const;
   Status status(Memory memory, std::size_t event = 0) const;
+
+  /// From the callback on, also if the clusters stay on the device.
+  std::uint32_t cluster_count(std::size_t event = 0) const;
+  /// With a GPU it queues a kernel on `stream()` that fills device buffers; without, it fills host buffers. From the
+  /// callback on, it throws a `ConfigError` if they are too small. Before, clusters past the capacity are left out.
+  void measure_clusters(const ClusterBuffers& to, std::size_t event = 0) const;
 
   /// The layout in host memory, wherever the products are.
   Layout layout() const;

@@ -56,6 +56,7 @@ TEST_F(EmbeddingOnGpu, ACallReturnsWithoutWaitingAndItsViewsFollowTheHostsStream
   EXPECT_EQ(result.stream(), stream().handle());
   copy = queue_copy(result, std::move(copy));
   EXPECT_THAT([&] { result.clusters(api::Memory::host); }, fails_with<ConfigError>("not on the host"));
+  EXPECT_THAT([&] { result.cluster_count(); }, fails_with<ConfigError>("wait for the callback"));
   EXPECT_THAT([&] { call(processor, event.feds, request); }, fails_with<ConfigError>("one call at a time"));
   EXPECT_EQ(outcome.wait_for(20ms), std::future_status::timeout);
   gate.open();
@@ -101,6 +102,30 @@ TEST_F(EmbeddingOnGpu, TheHostMayDestroyItsStreamWhileTheContextLives) {
     }
     check(cudaStreamDestroy(*request.stream), "destroying a stream");
   }
+}
+
+// test_other_gpu.py runs this where a thread that has not chosen our GPU has another.
+TEST_F(EmbeddingOnGpu, EachStepMayComeFromANewThread) {
+  const HostEvent event(0);
+  const auto apart = [](const auto& step) { std::async(std::launch::async, step).get(); };
+  std::optional<api::Context> context;
+  std::optional<api::Processor> processor;
+  std::optional<api::Result> result;
+  api::Request request;
+  apart([&] { context.emplace(api::ContextOptions{.backend = "cuda"}); });
+  apart([&] { request.conditions = host_conditions(*context); });
+  apart([&] { request.conditions = request.conditions->with_quality({}); });
+  apart([&] { request.conditions = request.conditions->only({.feds = {first_fed_id}}); });
+  apart([&] { processor.emplace(*context, trigger_chain); });
+  apart([&] { processor->slot(100); });
+  apart([&] { call(*processor, event.feds, request); });
+  apart([&] { result = processor->process(event.feds, request); });
+  apart([&] { result->measure_clusters({result->cluster_count()}); });
+  EXPECT_GT(result->cluster_count(), 0);
+  apart([&] { processor.reset(); });
+  apart([&] { context.reset(); });
+  apart([&] { request.conditions.reset(); });
+  apart([&] { result.reset(); });
 }
 
 }  // namespace

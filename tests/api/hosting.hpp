@@ -26,16 +26,21 @@ struct HostEvent {
   std::vector<api::Fed> feds;
 };
 
-/// The conditions of the usual FEDs, given as a host's own arrays.
+/// The tables, given as a host's own arrays.
+inline api::Conditions conditions_of(const api::Context& context, const ConditionsTables& tables) {
+  std::vector<api::Tables::Connection> connections;
+  connections.reserve(tables.connections.size());
+  for (const Connection& row : tables.connections) connections.emplace_back(row.fed, row.channel, row.detid, row.pair);
+  return {context, {connections, tables.noise, tables.gain, tables.bad, tables.pedestals, tables.bad_modules}};
+}
+
+/// The conditions of the usual FEDs.
 inline api::Conditions host_conditions(const api::Context& context, float noise_scale = 1, bool pedestals = true,
                                        std::uint32_t feds = HostEvent::usual_feds) {
   ConditionsTables tables = simulated::conditions(feds);
   for (float& noise : tables.noise) noise *= noise_scale;
   if (!pedestals) tables.pedestals.clear();
-  std::vector<api::Tables::Connection> connections;
-  connections.reserve(tables.connections.size());
-  for (const Connection& row : tables.connections) connections.emplace_back(row.fed, row.channel, row.detid, row.pair);
-  return {context, {connections, tables.noise, tables.gain, tables.bad, tables.pedestals, tables.bad_modules}};
+  return conditions_of(context, tables);
 }
 
 inline const api::Steps trigger_chain{.cluster = api::Settings{}};

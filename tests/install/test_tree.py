@@ -46,7 +46,15 @@ def test_no_installed_text_names_the_checkout(installed):
 
 def test_the_promised_headers_need_nothing_else(installed):
     headers = sorted((installed / "include/stripunpack").iterdir())
-    assert [header.stem for header in headers] == ["embed", "errors", "plugin", "plugin_entry", "reader", "result"]
+    assert [header.stem for header in headers] == [
+        "cmssw",
+        "embed",
+        "errors",
+        "plugin",
+        "plugin_entry",
+        "reader",
+        "result",
+    ]
     for header in headers:
         check(
             "c++",

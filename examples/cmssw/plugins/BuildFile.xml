@@ -1,0 +1,13 @@
+<library name="RecoLocalTrackerStripUnpackPlugins" file="*.cc">
+  <use name="CalibFormats/SiStripObjects"/>
+  <use name="CondFormats/SiStripObjects"/>
+  <use name="DataFormats/Common"/>
+  <use name="DataFormats/DetId"/>
+  <use name="DataFormats/FEDRawData"/>
+  <use name="DataFormats/SiStripCluster"/>
+  <use name="FWCore/Concurrency"/>
+  <use name="FWCore/MessageLogger"/>
+  <use name="FWCore/ServiceRegistry"/>
+  <use name="RecoLocalTracker/StripUnpack"/>
+  <flags EDM_PLUGIN="1"/>
+</library>
