@@ -52,7 +52,7 @@ void add_strips(StripFindings findings, Verdict& verdict) {
   verdict.strips = std::move(findings.strips);
   if (findings.apvs == 0) return;
   if (verdict.strips.empty())
-    verdict.notes.push_back(fmt::format("No strip of {} is hot or dead.", counted(findings.apvs, "APV")));
+    verdict.notes.push_back(fmt::format("No hot or dead strip was found in {}.", counted(findings.apvs, "APV")));
   if (findings.quiet_apvs == 0) return;
   verdict.notes.push_back(
       fmt::format("Too few digis to tell dead strips in {} of {}: that takes a median of {} on a strip.",
