@@ -10,18 +10,24 @@ only checks the result.
 import json
 import re
 import shutil
+import struct
 import subprocess
 import sys
 import tarfile
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from elftools.elf.elffile import ELFFile
+from elftools.elf.hash import ELFHashTable
 
 PLATFORM = "manylinux_2_28_x86_64"
 # Our binaries name the system's, so the loader finds that first, and exceptions have one unwinder. The bundled one only
 # adds the arithmetic that Highway needs.
 UNWINDER = "libgcc_s.so.1"
+
+# The newest versions of the C++ runtime that the platform has, and our names, of the same length, for later ones.
+RUNTIME_VERSIONS = {"GLIBCXX": ((3, 4, 24), "OURSCXX"), "CXXABI": ((1, 3, 11), "OURABI"), "GCC": ((7, 0, 0), "OUR")}
 
 
 def run(*command: str | Path) -> str:
@@ -58,6 +64,43 @@ def weaken_unique_symbols(path: Path) -> None:
     path.write_bytes(data)
 
 
+def private_version(name: str) -> str:
+    family, _, number = name.partition("_")
+    if family not in RUNTIME_VERSIONS or not re.fullmatch(r"[\d.]+", number):
+        return name
+    newest, ours = RUNTIME_VERSIONS[family]
+    return name if tuple(map(int, number.split("."))) <= newest else f"{ours}_{number}"
+
+
+def rename_new_versions(path: Path, bundled: set[str]) -> None:
+    """What the platform's C++ runtime lacks then always comes from the bundled one, and the rest may be the host's."""
+    data = bytearray(path.read_bytes())
+    with path.open("rb") as file:
+        elf = ELFFile(file)
+
+        def rename(section: Any, name: str, name_offset: int, hash_place: int) -> None:
+            if (private := private_version(name)) != name:
+                start = elf.get_section(section["sh_link"])["sh_offset"] + name_offset
+                data[start : start + len(name)] = private.encode()
+                struct.pack_into("<I", data, hash_place, ELFHashTable.elf_hash(private))
+
+        for section in elf.iter_sections("SHT_GNU_verdef"):
+            place = section["sh_offset"]
+            for version, names in section.iter_versions():
+                own = next(names)
+                rename(section, own.name, own["vda_name"], place + 8)
+                place += version["vd_next"]
+        for section in elf.iter_sections("SHT_GNU_verneed"):
+            place = section["sh_offset"]
+            for library, versions in section.iter_versions():
+                entry = place + library["vn_aux"]
+                for version in versions if library.name in bundled else []:
+                    rename(section, version.name, version["vna_name"], entry)
+                    entry += version["vna_next"]
+                place += library["vn_next"]
+    path.write_bytes(data)
+
+
 def relink(binary: Path, tree: Path, bundled: set[str]) -> None:
     up = "/".join(["$ORIGIN", *[".."] * len(binary.parent.relative_to(tree).parts)])
     needed = run("patchelf", "--print-needed", binary).split()
@@ -65,6 +108,7 @@ def relink(binary: Path, tree: Path, bundled: set[str]) -> None:
         run("patchelf", "--replace-needed", name, private_name(name), binary)
     # Unlike a RUNPATH, an RPATH comes before LD_LIBRARY_PATH.
     run("patchelf", "--force-rpath", "--set-rpath", f"{up}/lib:{up}/lib/stripunpack:{up}/lib/bundled", binary)
+    rename_new_versions(binary, set(map(private_name, bundled)))
 
 
 def copy_licences(files: set[Path], environment: Path, folder: Path) -> None:
