@@ -23,7 +23,6 @@ bool has_bytes(const HostBuffer& buffer) { return buffer.fragment.is_present() &
 
 std::span<std::uint8_t> Staging::slot(std::size_t bytes, std::size_t events) {
   check_limits(events, bytes);
-  slot_.reset();
   const RawEventView::Shape shape{static_cast<std::uint32_t>(events),
                                   round_up<std::uint32_t>(bytes, RawEventView::load_bytes)};
   return {RawEventView(slot_.emplace(shape, memory_).view()).bytes.data(), bytes};

@@ -13,7 +13,7 @@ ConditionsTables odd_tables() {
   ConditionsTables tables = simulated::conditions(HostEvent::usual_feds);
   std::fill_n(tables.gain.begin() + 20, 20, 0);
   for (Connection& row : tables.connections) {
-    if (row.pair == 0 && row.channel % 5 == 0) row.detid += 1;
+    if (row.pair == 0 && row.channel % 5 == 0) row.detid += 1U << 30U;
   }
   return tables;
 }

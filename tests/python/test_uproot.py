@@ -39,7 +39,7 @@ def test_an_open_file_goes_on_after_a_fork_and_after_the_end_of_uproot(python):
     script = """if True:
         import os, pathlib, signal, stripunpack
         def rest(events):
-            print([(event.id.event, {id: bytes(fed) for id, fed in event.feds.items()}) for event in events], flush=True)
+            print([(one.id.event, {id: bytes(fed) for id, fed in one.feds.items()}) for one in events], flush=True)
         events = stripunpack.open("edm.root")
         next(events)
         if os.fork() == 0:

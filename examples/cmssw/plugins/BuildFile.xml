@@ -9,5 +9,6 @@
   <use name="FWCore/MessageLogger"/>
   <use name="FWCore/ServiceRegistry"/>
   <use name="RecoLocalTracker/StripUnpack"/>
+  <flags CXXFLAGS="-Wno-missing-field-initializers"/>
   <flags EDM_PLUGIN="1"/>
 </library>
