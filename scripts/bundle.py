@@ -129,7 +129,7 @@ def bundle(tree: Path, environment: Path) -> None:
     libraries = find_libraries(ours, environment)
     (tree / "lib/bundled").mkdir()
     for name, source in libraries.items():
-        copy = shutil.copy(source, tree / "lib/bundled" / private_name(name))
+        copy = Path(shutil.copy(source, tree / "lib/bundled" / private_name(name)))
         run("strip", "--strip-unneeded", copy)
         run("patchelf", "--set-soname", private_name(name), copy)
         weaken_unique_symbols(copy)

@@ -26,7 +26,10 @@ def python(installed, tmp_path):
         tree = file.mktree("Events", dict.fromkeys(columns, "var * uint8"))
         for i in range(len(EVENTS)):
             tree.extend(
-                {name: ak.Array(np.frombuffer(entries[i], np.uint8)[None]) for name, entries in columns.items()}
+                {
+                    name: ak.unflatten(np.frombuffer(entries[i], np.uint8), [len(entries[i])])
+                    for name, entries in columns.items()
+                }
             )
     return lambda *arguments: check(sys.executable, *arguments, cwd=tmp_path, env={"PATH": "/nowhere"})
 

@@ -50,6 +50,16 @@ def test_the_four_planted_problems_are_found_and_nothing_else(show, planted):
     assert {(int(row["detid"]), row["state"]) for row in rows} == {(planted.dead, "dead"), (planted.hot, "hot")}
 
 
+def test_without_chart_js_the_page_says_that_the_charts_are_left_out(show, planted, tmp_path):
+    stand_in = (ROOT / "plugins/monitor/no_charts.js").read_text()
+    parts = planted.report.read_text().split("<script>")
+    parts[1] = stand_in + "</script>"  # the first script is Chart.js
+    (tmp_path / "plain.html").write_text("<script>".join(parts))
+    page = show(tmp_path / "plain.html")
+    assert sum("built without Chart.js" in note for note in texts(page, "figure .note")) == 11
+    assert len(texts(page, "#verdict li")) == 4
+
+
 def test_pointing_searching_and_sorting(show, planted):
     page = show(planted.report)
     tooltip = point_at(page, "tracker", f"cell.detid === {planted.hot}")

@@ -1,0 +1,15 @@
+"""What the build says of tools that will not do."""
+
+import subprocess
+
+from helpers.paths import ROOT
+
+
+def test_an_old_nvcc_is_refused_by_its_version(tmp_path):
+    nvcc = tmp_path / "nvcc"
+    nvcc.write_text("#!/bin/sh\necho 'Cuda compilation tools, release 11.8, V11.8.89'\n")
+    nvcc.chmod(0o755)
+    command = ["cmake", "-S", ROOT, "-B", tmp_path / "build", "-G", "Ninja", f"-DCMAKE_CUDA_COMPILER={nvcc}"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode != 0
+    assert "is of CUDA 11.8, and stripunpack needs 12.4 or later" in " ".join(done.stderr.split())
