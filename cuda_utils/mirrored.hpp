@@ -74,9 +74,7 @@ class Mirrored {
       fetch_ = Fetch::arrived;
     }
     if (fetch_ != Fetch::pushing) return 0;
-    typename View::Shape shape = device_->view().shape;
-    if constexpr (SizedByBound<View>)
-      shape = device_->view().fitted(reinterpret_cast<const std::uint32_t*>(pushed_->get()));
+    const typename View::Shape shape = fitted(device_->view(), reinterpret_cast<const std::uint32_t*>(pushed_->get()));
     const std::size_t bytes = HostBlock<View>::bytes_for(shape);
     if (PushedBlock::header_bytes + bytes <= span_of(*pushed_).size()) {
       host_ = std::make_shared<HostBlock<View>>(shape, std::move(*pushed_), PushedBlock::header_bytes);
@@ -98,6 +96,14 @@ class Mirrored {
   enum class Fetch : std::uint8_t { not_asked, pushing, copying, arrived };
   using Totals = std::array<std::uint32_t, PushedBlock::most_totals>;
 
+  static auto fitted(const View& view, [[maybe_unused]] const std::uint32_t* totals) {
+    if constexpr (SizedByBound<View>) {
+      return view.fitted(totals);
+    } else {
+      return view.shape;
+    }
+  }
+
   /// The lengths of the columns rise linearly with the totals, so a few trial totals tell the kernel all about them.
   /// A block of more columns than the kernel takes gets no parts, and so comes in the second step.
   PushedBlock describe_block() const {
@@ -111,8 +117,8 @@ class Mirrored {
     view.for_each_column([&](const auto&, std::size_t, const ColumnInfo& = {}) { ++columns; });
     if (columns > block.parts.size()) return block;
 
-    const auto for_each_length = [&]([[maybe_unused]] const Totals& totals, auto visit) {
-      if constexpr (SizedByBound<View>) view.shape = view.fitted(totals.data());
+    const auto for_each_length = [&](const Totals& totals, auto visit) {
+      view.shape = fitted(view, totals.data());
       block.part_count = 0;
       view.for_each_column([&]<class T>(const Column<T>& column, std::size_t length, const ColumnInfo& = {}) {
         PushedBlock::Part& part = block.parts.at(block.part_count++);

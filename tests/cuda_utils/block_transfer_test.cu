@@ -67,7 +67,7 @@ TEST_F(GpuTransfers, ABlockThatIsSizedByABoundArrivesInOneStepIfItHasRoom) {
   BoundedView view = host.view();
   std::ranges::fill(view.offsets, 1001);
   std::iota(view.bytes.begin(), view.bytes.end(), 0);
-  for (const auto& [room, steps] : {std::pair(256 + 1000, 2), {256 + 1001, 1}}) {
+  for (const auto& [room, steps] : std::array{std::pair(256 + 1000, 2), std::pair(256 + 1001, 1)}) {
     Mirrored block(upload(host, stream()));
     for (int step = 0; step < steps; ++step) {
       EXPECT_FALSE(block.is_on_host());
