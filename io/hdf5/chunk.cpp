@@ -15,12 +15,9 @@ namespace {
 template <class T>
 void shuffle(std::span<const std::byte> values, std::uint8_t* __restrict planes, std::size_t length) {
   static_assert(std::endian::native == std::endian::little);
-  for (std::size_t plane = 0; plane < sizeof(T); ++plane) {
-    for (std::size_t row = 0; row < values.size() / sizeof(T); ++row) {
-      T value;
-      std::memcpy(&value, &values[row * sizeof(T)], sizeof value);
-      planes[(plane * length) + row] = static_cast<std::uint8_t>(value >> (8 * plane));
-    }
+  for (std::size_t row = 0; row < values.size() / sizeof(T); ++row) {
+    for (std::size_t plane = 0; plane < sizeof(T); ++plane)
+      planes[(plane * length) + row] = static_cast<std::uint8_t>(values[(row * sizeof(T)) + plane]);
   }
 }
 
