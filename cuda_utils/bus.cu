@@ -24,7 +24,9 @@ bool Bus::takes_kernel(std::size_t bytes, const Stream& stream) {
   const Upload oldest = std::exchange(latest_[turn % backlog], {stream.timeline(), stream.timeline()->take_ticket()});
   const std::shared_ptr<Timeline> timeline = oldest.timeline.lock();
   const bool has_backlog = timeline && !timeline->has_passed(oldest.ticket);
-  return has_backlog && turn >= engine_only_until_ && (bytes < large_bytes || turn % 2 == 1);
+  // Large blocks leave few pauses, and downloads little room. Either halves the kernels' share, and both end it.
+  const int objections = (bytes >= large_bytes ? 1 : 0) + (turn < downloads_until_ ? 1 : 0);
+  return has_backlog && (objections == 0 || (objections == 1 && turn % 2 == 1));
 }
 
 void Bus::upload(DeviceSpan<std::byte> to, const std::byte* from, const Stream& stream) {

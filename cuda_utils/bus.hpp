@@ -15,7 +15,7 @@ namespace stripunpack {
 ///
 /// The engine leaves the bus idle for some 10 µs between the copies of different streams, and kernels fill those
 /// pauses. But they ask for the bytes in smaller pieces, which is slower and gets in the way of downloads. So they help
-/// only while uploads are the limit: with all small blocks, and with every second large one.
+/// only while uploads are the limit.
 class Bus {
  public:
   explicit Bus(bool narrows) : narrows_offsets(narrows) {}
@@ -28,7 +28,7 @@ class Bus {
   void note_download(std::size_t bytes) {
     if (bytes < least_download_bytes) return;
     const std::scoped_lock lock(mutex_);
-    engine_only_until_ = uploads_ + uploads_after_download;
+    downloads_until_ = uploads_ + uploads_after_download;
   }
 
  private:
@@ -47,7 +47,7 @@ class Bus {
 
   std::mutex mutex_;
   std::uint64_t uploads_ = 0;
-  std::uint64_t engine_only_until_ = 0;
+  std::uint64_t downloads_until_ = 0;
   std::array<Upload, backlog> latest_;
 };
 
