@@ -62,6 +62,7 @@ struct Totals {
   std::atomic<std::uint64_t> dropped_feds;
   std::atomic<std::uint64_t> digis;
   std::atomic<std::uint64_t> clusters;
+  std::atomic<std::uint64_t> heavy_ion_feds;
   std::atomic<std::uint64_t> restored_channels;
 };
 
@@ -98,6 +99,7 @@ void compare_round(std::uint64_t round, Backend backend, const Conditions& condi
 
   // This chain takes the reference longer than all else, so long runs give it a sample.
   if (round >= 64 && !random.chance(0.05)) return;
+  totals.heavy_ion_feds += feds_per_round;
   config.suppression = with_method(config.suppression, round);
   const HeavyIonChain heavy_ion(Backend::reference, raw, expected, conditions, config, stream);
   HeavyIonChain(backend, raw, got, conditions, config, stream)
@@ -129,7 +131,7 @@ TEST_P(DamagedFeds, GiveWhatTheReferenceGives) {
 
   EXPECT_GT(totals.dropped_feds, totals.feds / 10);
   EXPECT_GT(totals.clusters, totals.feds);
-  EXPECT_GT(totals.restored_channels, totals.feds / 20);
+  EXPECT_GT(totals.restored_channels, totals.heavy_ion_feds / 20);
   if (asked != nullptr) {
     std::cout << totals.feds << " FEDs, of which " << totals.dropped_feds << " were dropped; " << totals.digis
               << " digis, " << totals.clusters << " clusters\n";
