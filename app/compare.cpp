@@ -133,7 +133,7 @@ std::vector<std::optional<std::size_t>> find_partners(const std::vector<EventId>
   const auto sorted_places = [&](const std::vector<EventId>& ids) {
     std::vector<std::size_t> places(ids.size());
     std::iota(places.begin(), places.end(), 0);
-    std::ranges::stable_sort(places, {}, [&](std::size_t place) { return key(ids[place]); });
+    std::ranges::sort(places, {}, [&](std::size_t place) { return std::pair(key(ids[place]), place); });
     return places;
   };
   const std::vector<std::size_t> in_b = sorted_places(b);

@@ -118,6 +118,9 @@ std::uint32_t cabled_channels(std::uint32_t fed_id) {
 }
 
 ChannelCalibration calibration(std::uint32_t input) {
+  const auto quiet_or_noisy = [](std::uint32_t usual, std::uint32_t strip) {
+    return strip % 2 == 0 ? usual * 3 / 10 : usual * 5 / 2;
+  };
   Random random(1, input);
   ChannelCalibration channel;
   for (std::uint32_t apv = 0; apv < apvs_per_channel; ++apv) {
@@ -130,7 +133,7 @@ ChannelCalibration calibration(std::uint32_t input) {
       channel.bad[strip] = bad_left != 0 ? 1 : 0;
       if (bad_left != 0) --bad_left;
       std::uint32_t own = tenths + random.below(8);
-      if (channel.bad[strip] != 0 && !is_bad_apv) own = strip % 2 == 0 ? own * 3 / 10 : own * 5 / 2;
+      if (channel.bad[strip] != 0 && !is_bad_apv) own = quiet_or_noisy(own, strip);
       channel.noise[strip] = 0.1F * static_cast<float>(own);
       channel.pedestals[strip] = 100 + (input * 37 % 64) + (strip * 29 % 41);
     }

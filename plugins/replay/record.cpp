@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -17,7 +18,9 @@ namespace {
 
 /// The event as the trigger's repacking leaves it: in the order of the ids, and without the FEDs of size 0.
 std::vector<FedData> repacked(std::vector<FedData> feds, const PackedFedsView& packed, std::uint32_t event) {
-  std::ranges::stable_sort(feds, {}, &FedData::id);
+  std::multimap<std::int64_t, FedData> by_id;  // it keeps the order of equal ids
+  for (const FedData& fed : feds) by_id.emplace(fed.id, fed);
+  std::ranges::transform(by_id, feds.begin(), [](const auto& entry) { return entry.second; });
   // Of a strip FED that occurs twice, only the first has been unpacked.
   const auto repeats =
       std::ranges::unique(feds, [](const FedData& a, const FedData& b) { return a.id == b.id && is_strip_fed(a.id); });

@@ -20,7 +20,7 @@ void give_back(void* held) noexcept {
 
 }  // namespace
 
-TableMaker::TableMaker(std::size_t product, const TableType& type, AnyView no_events)
+TableMaker::TableMaker(std::size_t product, const TableType& type, const AnyView& no_events)
     : product_(product), type_(type), empty_{type.name, type.row_name} {
   type.add_to(empty_, no_events);
 }

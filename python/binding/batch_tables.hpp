@@ -19,7 +19,7 @@ class TableMaker {
  public:
   using Names = std::vector<std::string>;
 
-  TableMaker(std::size_t product, const TableType& type, AnyView no_events);
+  TableMaker(std::size_t product, const TableType& type, const AnyView& no_events);
 
   std::size_t product() const { return product_; }
   const std::string& name() const { return empty_.name; }

@@ -78,9 +78,11 @@ class CandidateFinder {
       // Nearly every digi follows on directly within its channel, or is out of reach.
       const std::uint32_t key = one.digi.key();
       const std::uint32_t step = key - key_before;
+      // NOLINTBEGIN(readability-implicit-bool-conversion): && and || would become branches
       const bool may_begin = one.is_live & ((step != 1) | (key % strips_per_channel == 0));
       one.begins = may_begin ? 1 : 0;
       if (may_begin & (step <= reach_)) one.begins = rules_.is_bridged(key_before, key) ? 0 : 1;
+      // NOLINTEND(readability-implicit-bool-conversion)
       key_before = one.is_live ? key : key_before;
     }
   }

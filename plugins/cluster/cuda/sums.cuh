@@ -56,8 +56,10 @@ __device__ __forceinline__ bool stands_out(const TileRules& rules, const Workspa
   const bool may_pass = rules.passes_threshold(sums.charge(), (static_cast<float>(sums.quarters()) - 1) / 4);
   const bool must_pass =
       rules.passes_threshold(sums.charge(), static_cast<float>(sums.quarters() + candidate.size() + 1) / 4);
+  // NOLINTBEGIN(readability-implicit-bool-conversion): && and || would become branches
   bool passes = is_wanted & sums.has_seed() & must_pass;
   if (is_wanted & (!is_bounded | (may_pass != must_pass))) passes = stands_out_exactly(rules, workspace, candidate);
+  // NOLINTEND(readability-implicit-bool-conversion)
   return passes;
 }
 
