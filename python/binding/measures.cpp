@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "dataformats/bad_strips.hpp"
 #include "dataformats/clusters.hpp"
 #include "dataformats/detid.hpp"
 #include "dataformats/signal_to_noise.hpp"
@@ -50,10 +51,8 @@ nb::object signal_to_noise(const Calibrations& self, const Given<std::uint32_t>&
     Range rows{};
     for (std::uint32_t i = 0; i < ratios.size(); ++i) {
       if (i == 0 || detids(i) != detids(i - 1)) {
-        const auto [begin, end] = std::ranges::equal_range(cabling.detid, detids(i));
-        if (begin == end) throw ConfigError(std::to_string(detids(i)) + " is the detid of no cabled module");
-        rows = {static_cast<std::uint32_t>(begin - cabling.detid.begin()),
-                static_cast<std::uint32_t>(end - cabling.detid.begin())};
+        rows = rows_of_detid(cabling, detids(i), rows.end);
+        if (rows.size() == 0) throw ConfigError(std::to_string(detids(i)) + " is the detid of no cabled module");
       }
       ratios[i] = signal_of(clusters, i, cabling, rows, host.strips.data(), host.weights.data()).over_noise;
     }
