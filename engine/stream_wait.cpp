@@ -42,7 +42,7 @@ bool StreamWait::has_ended(Clock::time_point now) noexcept {
   return false;
 }
 
-/// A needless look costs more than a few microseconds of sleep, so the steps settle where one wait in six is late.
+/// A needless look costs more than a few microseconds of sleep, so the steps settle where few waits are late.
 /// They grow while the outcome stays the same. The limit keeps a small event from waiting as long as the large ones
 /// before it.
 void StreamWait::learn(bool was_in_time) {
