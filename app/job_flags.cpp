@@ -57,7 +57,6 @@ JobFlags JobFlags::for_other_run() const {
   JobFlags other = *this;
   other.input_.erase("select");
   for (const char* key : {"skip", "events", "summary"}) other.options_.erase(key);
-  if (!conditions_file().empty()) other.conditions_.set("other_runs", "true");
   return other;
 }
 

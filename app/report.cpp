@@ -133,7 +133,10 @@ ExitStatus report_command(CommandLine& line, Registry& registry) {
     output.reference = {scratch.emplace().path() + "/reference.json"};
     log::info("first the reference");
     const Config config = make_config(raw, job.conditions_file(), chain, counts_strips, {.file = output.reference[0]});
-    if (const ExitStatus status = job.for_other_run().run(config, registry); status != ExitStatus::done) return status;
+    if (const ExitStatus status = job.for_other_run().run(config, registry); status != ExitStatus::done) {
+      log::info("that was the reference. If it needs conditions or flags of its own, save it first with -o NAME.json");
+      return status;
+    }
     log::info("now " + output.title);
   } else if (merges) {
     if (job.has_settings() || counts_strips)

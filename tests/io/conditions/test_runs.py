@@ -57,6 +57,17 @@ def test_only_events_of_other_runs_are_refused(job):
     assert job(20, name="without-run.bin").stdout == clusters
 
 
+def test_a_reference_of_raw_events_is_checked_too(job, stripunpack, tmp_path):
+    job(5)
+    job(20, name="earlier.raw", status=2)
+    report = ["report", "e.raw", "--conditions", "c.h5", "--reference", "earlier.raw", "-o", "r.json"]
+    refusal = stripunpack(*report, status=2).stderr
+    assert "there are events of run 20" in refusal
+    assert "that was the reference" in refusal
+    assert not (tmp_path / "r.json").exists()
+    stripunpack(*report, "--other-runs")
+
+
 def test_files_by_run_are_checked_too(job, stripunpack, tmp_path):
     job(20, status=2)
     (tmp_path / "p.yaml").write_text(stripunpack("dump", "digis", "e.raw", "--print-config").stdout)
