@@ -17,7 +17,9 @@ void check_limits(std::size_t events, std::size_t bytes) {
                                 bytes, RawEventBuilder::max_events, RawEventBuilder::max_bytes));
 }
 
-bool has_bytes(const HostBuffer& buffer) { return buffer.fragment.is_present() && buffer.fragment.size != 0; }
+constexpr auto has_bytes = [](const HostBuffer& buffer) {
+  return buffer.fragment.is_present() && buffer.fragment.size != 0;
+};
 
 }  // namespace
 

@@ -8,6 +8,7 @@
 #include "api/result.hpp"
 #include "benchmarks/timing.hpp"
 #include "stripunpack/embed.hpp"
+#include "support/past_cache.hpp"
 
 namespace stripunpack::bench {
 namespace {
@@ -72,9 +73,11 @@ class Trigger {
     const double start = now();
     in_slot_.assign(feds.begin(), feds.end());
     for (api::Fed& fed : in_slot_) {
-      fed.bytes = {next, std::ranges::copy(fed.bytes, next).out};
+      copy_past_cache(fed.bytes, next);
+      fed.bytes = {next, fed.bytes.size()};
       next += round_up<std::size_t>(fed.bytes.size(), 8);
     }
+    finish_copies_past_cache();
     filling_seconds += now() - start;
     return in_slot_;
   }

@@ -8,8 +8,9 @@
 namespace stripunpack {
 namespace {
 
-// Together they keep 128 kB of loads in flight, which fills the bus.
-constexpr unsigned blocks = 8;
+// Eight blocks keep 128 kB of loads in flight, which fills the bus beside the copy engine. A kernel alone needs more.
+constexpr unsigned helping_blocks = 8;
+constexpr unsigned lone_blocks = 16;
 constexpr unsigned block_threads = 256;
 
 __global__ void pull_kernel(std::byte* to, const std::byte* from, std::size_t bytes) {
@@ -18,19 +19,20 @@ __global__ void pull_kernel(std::byte* to, const std::byte* from, std::size_t by
 
 }  // namespace
 
-bool Bus::takes_kernel(std::size_t bytes, const Stream& stream) {
+unsigned Bus::pulling_blocks(std::size_t bytes, const Stream& stream) {
   const std::scoped_lock lock(mutex_);
   const std::uint64_t turn = uploads_++;
   const Upload oldest = std::exchange(latest_[turn % backlog], {stream.timeline(), stream.timeline()->take_ticket()});
   const std::shared_ptr<Timeline> timeline = oldest.timeline.lock();
   const bool has_backlog = timeline && !timeline->has_passed(oldest.ticket);
+  if (!has_backlog) return bytes < large_bytes && stream.timeline()->is_collecting() ? lone_blocks : 0;
   // Large blocks leave few pauses, and downloads little room. Either halves the kernels' share, and both end it.
   const int objections = (bytes >= large_bytes ? 1 : 0) + (turn < downloads_until_ ? 1 : 0);
-  return has_backlog && (objections == 0 || (objections == 1 && turn % 2 == 1));
+  return objections == 0 || (objections == 1 && turn % 2 == 1) ? helping_blocks : 0;
 }
 
 void Bus::upload(DeviceSpan<std::byte> to, const std::byte* from, const Stream& stream) {
-  if (takes_kernel(to.size, stream)) {
+  if (const unsigned blocks = pulling_blocks(to.size, stream); blocks != 0) {
     launch(pull_kernel, {blocks, block_threads}, stream, to.data, from, to.size);
   } else {
     stripunpack::upload(to, {from, to.size}, to.size, stream);

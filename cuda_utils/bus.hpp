@@ -15,7 +15,8 @@ namespace stripunpack {
 ///
 /// The engine leaves the bus idle for some 10 µs between the copies of different streams, and kernels fill those
 /// pauses. But they ask for the bytes in smaller pieces, which is slower and gets in the way of downloads. So they help
-/// only while uploads are the limit.
+/// only while uploads are the limit. A kernel also takes a single event on an idle bus, because it becomes part of that
+/// event's graph, and so saves the host a call to the driver.
 class Bus {
  public:
   explicit Bus(bool narrows) : narrows_offsets(narrows) {}
@@ -43,7 +44,8 @@ class Bus {
     Timeline::Ticket ticket = 0;
   };
 
-  bool takes_kernel(std::size_t bytes, const Stream& stream);
+  /// The grid of the kernel, or 0 for the copy engine.
+  unsigned pulling_blocks(std::size_t bytes, const Stream& stream);
 
   std::mutex mutex_;
   std::uint64_t uploads_ = 0;

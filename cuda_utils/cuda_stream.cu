@@ -85,6 +85,8 @@ class CudaStream final : public Timeline {
     is_collecting_ = true;
   }
 
+  bool is_collecting() const override { return is_collecting_; }
+
   void flush() override {
     const std::scoped_lock lock(mutex_);
     if (collected_.empty()) return;

@@ -69,6 +69,7 @@ class Timeline {
   virtual void launch(const KernelLaunch& /*launch*/) {}
   /// Until the next mark, kernels are held back, so that they can go to the GPU as one graph.
   virtual void collect_launches() {}
+  virtual bool is_collecting() const { return false; }
   /// Launches those now.
   virtual void flush() {}
   /// After this a borrowed stream is never touched again, although the pools may still ask how far its work has come.
