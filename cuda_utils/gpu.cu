@@ -8,6 +8,7 @@
 #include "cuda_utils/device_scope.hpp"
 #include "cuda_utils/gpu.hpp"
 #include "cuda_utils/launch.cuh"
+#include "cuda_utils/pinned_memory.hpp"
 
 namespace stripunpack::gpu {
 namespace {
@@ -43,21 +44,18 @@ bool has_context(int device) {
 
 class CudaMemory final : public Upstream {
  public:
-  CudaMemory(int device, Place place) : device_(device), place_(place) {}
+  CudaMemory(int device, Place place) : device_(device), place_(place), pinned_(device) {}
 
   void* allocate(std::size_t bytes) override {
     select(device_);
+    if (place_ == Place::host) return pinned_.allocate(bytes);
     void* block = nullptr;
-    if (place_ == Place::host) {
-      check(cudaMallocHost(&block, bytes), "allocating pinned memory");
-    } else {
-      check(cudaMalloc(&block, bytes), "allocating device memory");
-    }
+    check(cudaMalloc(&block, bytes), "allocating device memory");
     return block;
   }
   void deallocate(void* block) noexcept override {
     const DeviceScope scope(device_);
-    check_later(place_ == Place::host ? cudaFreeHost(block) : cudaFree(block));
+    place_ == Place::host ? pinned_.deallocate(block) : check_later(cudaFree(block));
   }
   void fill(void* block, std::size_t bytes, std::uint8_t value, Timeline& timeline) override {
     if (place_ == Place::host) {
@@ -71,6 +69,7 @@ class CudaMemory final : public Upstream {
  private:
   int device_;
   Place place_;
+  PinnedMemory pinned_;
 };
 
 }  // namespace

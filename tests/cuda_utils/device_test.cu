@@ -1,4 +1,8 @@
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <csignal>
 #include <numeric>
 
 #include "cuda_utils/device_scan.cuh"
@@ -69,6 +73,27 @@ __global__ void lane_helpers(const unsigned* in, unsigned* out) {
                                        warp::sum_scan(value).total,
                                        warp::sum(value)};
   for (unsigned i = 0; i < lane_results; ++i) out[(warp::lane() * lane_results) + i] = results[i];
+}
+
+__global__ void add_one(unsigned* first, unsigned* last) {
+  ++*first;
+  ++*last;
+}
+
+TEST_F(Device, KernelsReachPinnedBlocksOfAnySizeAlsoAfterAFork) {
+  for (const std::size_t count : {1000, 524'288, 1'300'000}) {
+    const auto block = make_host_unique<unsigned[]>(count, stream());
+    const pid_t child = ::fork();
+    ASSERT_GE(child, 0);
+    if (child == 0) ::_exit(::pause());
+    block[0] = 5;
+    block[count - 1] = 7;
+    launch(add_one, {1, 1}, stream(), &block[0], &block[count - 1]);
+    ::kill(child, SIGKILL);
+    ::waitpid(child, nullptr, 0);
+    stream().synchronize();
+    EXPECT_EQ(Words({block[0], block[count - 1]}), Words({6, 8}));
+  }
 }
 
 TEST_F(Device, LaneHelpersEqualSerialLoops) {
