@@ -20,7 +20,8 @@ constexpr std::uint64_t never = std::numeric_limits<std::uint64_t>::max();
 ///     claim ─▶ the executor's steps ─▶ (wait for its turn) ─▶ write ─▶ (wait for the caller to take it) ─▶ claim
 ///
 /// On a GPU an executor takes much memory, which is slow to get. So a job begins with a few, and adds one whenever the
-/// writers have had to wait for a batch. One that a writer or its caller holds back never uses the others.
+/// writers have had to wait for a batch, unless that batch was still getting its executor's memory. A job that a writer
+/// or its caller holds back never uses the others.
 class Scheduler {
  public:
   Scheduler(const Sequence& sequence, const Options& options, const Resources& resources, const Caller& caller)
@@ -49,7 +50,7 @@ class Scheduler {
       const bool has_news =
           changed_.wait_for(lock, std::chrono::milliseconds(50), [&] { return active_ == 0 || !written_.empty(); });
       // Batches that take this long would bring the other slots in too slowly.
-      while (!has_news && events_ == before && started_ < slots_.size()) add_slot();
+      while (!has_news && before != 0 && events_ == before && started_ < slots_.size()) add_slot();
       const std::vector<Slot*> written = std::exchange(written_, {});
       lock.unlock();
       attempt(0, {}, [&] { caller_.tick(events_); });
@@ -68,6 +69,7 @@ class Scheduler {
   struct Slot {
     Executor executor;
     std::uint64_t turn = 0;  ///< the place of its batch in the input
+    std::uint64_t batches = 0;
   };
 
   void restart(Slot& slot) {
@@ -119,7 +121,7 @@ class Scheduler {
     if (const std::exception_ptr& failure = slot.executor.failure())
       fail(slot.turn, slot.executor.batch().events, failure);
     std::unique_lock lock(order_mutex_);
-    if (slot.turn == next_to_write_) {
+    if (++slot.batches > cold_batches && slot.turn == next_to_write_) {
       const std::scoped_lock callers(caller_mutex_);
       if (started_ < slots_.size() && written_.empty()) add_slot();
     }
@@ -173,6 +175,7 @@ class Scheduler {
   /// A claim holds a little for each event, so a long skip goes in steps.
   static constexpr std::uint64_t max_skip_step = 1024;
   static constexpr unsigned first_gpu_slots = 4;
+  static constexpr unsigned cold_batches = 2;
 
   const Sequence& sequence_;
   const Batching& batching_;
