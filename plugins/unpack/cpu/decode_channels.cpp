@@ -37,10 +37,13 @@ HWY_NOINLINE void decode_any(const DigiSource& source, ChannelPlace place, const
 
 void decode_channels(const DigiSource& source, std::uint32_t event, Range rows, const std::uint8_t* pairs,
                      std::uint16_t* strips, std::uint16_t* adcs) {
+  constexpr std::size_t digis_ahead = 512;
   const ChannelPlace* places = source.locs.places.data() + (event * source.locs.shape.rows) + rows.begin;
   const std::uint32_t* starts = source.staged.starts(event) + rows.begin;
   const std::uint16_t* all_staged = source.staged.digis();
   for (std::size_t row = 0, count = rows.size(); row < count; ++row) {
+    __builtin_prefetch(strips + digis_ahead, 1);
+    __builtin_prefetch(adcs + digis_ahead, 1);
     const ChannelPlace place = places[row];
     const std::uint16_t* staged = all_staged + starts[row];
     const std::uint32_t first_strip = pairs[row] * strips_per_channel;

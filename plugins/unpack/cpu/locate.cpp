@@ -38,6 +38,8 @@ class Locator {
 
  private:
   void sort_into_rows(std::uint32_t event) {
+    constexpr std::uint32_t rows_per_line = 8;
+    constexpr std::uint32_t rows_ahead = 256;
     const std::uint32_t rows = locs_.shape.rows;
     ChannelPlace* places = locs_.places.data() + (event * rows);
     std::uint32_t* offsets = &locs_.digi_offsets[event * rows];
@@ -48,6 +50,11 @@ class Locator {
     std::uint32_t digis = offsets[0];
 #pragma GCC unroll 4
     for (std::uint32_t row = 0; row < rows; ++row) {
+      if (row % rows_per_line == 0) {
+        __builtin_prefetch(places + row + rows_ahead, 1);
+        __builtin_prefetch(starts + row + rows_ahead, 1);
+        __builtin_prefetch(offsets + row + rows_ahead, 1);
+      }
       const std::uint32_t input = inputs[row];
       const ChannelPlace place = by_input[input];
       starts[row] = starts_by_input[input];
