@@ -11,6 +11,7 @@
 #include "io/hdf5/chunk.hpp"
 #include "io/hdf5/handle.hpp"
 #include "io/hdf5/lenient_driver.hpp"
+#include "io/hdf5/reserved_space.hpp"
 #include "io/results/ordered_tasks.hpp"
 #include "io/results/recycler.hpp"
 #include "support/errors.hpp"
@@ -44,6 +45,7 @@ class Hdf5File final : public ResultFile {
         compression_(settings.compression),
         threads_(compression_ == 0 ? std::min(settings.threads, most_copying_threads) : settings.threads),
         file_(create(output.working_path())),
+        space_(std::in_place, output.working_path()),
         tasks_(threads_, (2 * threads_) + 2) {}
 
   void append(const std::shared_ptr<const ResultBlock>& block) override {
@@ -78,6 +80,7 @@ class Hdf5File final : public ResultFile {
     for (const auto& [name, value] : notes.numbers) add_attribute(name, H5T_NATIVE_INT, value);
     datasets_.clear();
     check(H5Fclose(file_.release()));
+    space_.reset();
   }
 
  private:
@@ -146,6 +149,7 @@ class Hdf5File final : public ResultFile {
         silence();
         if (!dataset.handle) dataset.handle.emplace(create_dataset(dataset.name, dataset.type, length));
         if (end == 0) return;
+        space_->before_writing(bytes.size());
         check(H5Dset_extent(*dataset.handle, &end));
         check(H5Dwrite_chunk(*dataset.handle, H5P_DEFAULT, 0, &first, bytes.size(), bytes.data()));
       };
@@ -163,6 +167,7 @@ class Hdf5File final : public ResultFile {
   unsigned compression_;
   unsigned threads_;
   Handle file_;
+  std::optional<hdf5::ReservedSpace> space_;  ///< only for the steps
   std::map<std::string, Dataset> datasets_;
   std::map<std::string, std::uint64_t> rows_;  ///< of each table, so far
   Recycler<Chunk::Buffers> buffers_;

@@ -103,6 +103,16 @@ def test_the_values_depend_on_neither_compression_nor_threads_nor_batches(stripu
     assert all(size < plain_size / 2 for _, size in found[2:])
 
 
+def test_a_large_hdf5_file_keeps_no_room_past_its_end(stripunpack, tmp_path):
+    stripunpack("generate", "raw.raw", "--mode", "virgin_raw", "--events", 30, "--feds", 8)
+    (tmp_path / "job.yaml").write_text(f"source: {{type: replay}}\nmodules: [{UNPACK}, {{type: hdf5, file: out.h5}}]\n")
+    stripunpack("run", "job.yaml", "raw.raw")
+    facts = (tmp_path / "out.h5").stat()
+    assert 35e6 < facts.st_size < 60e6
+    assert facts.st_blocks * 512 < facts.st_size + 2e6
+    assert read_results(tmp_path / "out.h5").tables["digis"]["offsets"][-1] > 4e6
+
+
 def test_root_knows_the_longest_array_of_any_part(stripunpack, tmp_path, root):
     """ROOT sizes a reader's buffers by it."""
     import uproot
