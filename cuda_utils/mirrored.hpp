@@ -32,6 +32,7 @@ class Mirrored {
       : device_(std::make_shared<DeviceBlock<View>>(std::move(device))), fetch_(Fetch::not_asked) {}
 
   bool is_on_host() const { return fetch_ == Fetch::arrived; }
+  bool is_on_device() const { return device_ != nullptr; }
 
   const View& host() const {
     if (!is_on_host()) throw std::logic_error("a product is read on the host before it has been fetched");

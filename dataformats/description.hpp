@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "dataformats/cabling.hpp"
-#include "dataformats/table.hpp"
+#include "dataformats/device_table.hpp"
 
 // How the writers, `dump`, `validate`, the embedding interface and Python see a product without knowing its type.
 namespace stripunpack {
@@ -55,6 +55,8 @@ struct AnyView {
   std::optional<std::uint32_t> rows_per_event(const Level& level) const;
   /// Only for columns on the host.
   Range rows_of(const Level& level, std::uint32_t event) const;
+  /// How many rows of a level all events have together. On the device it may be a bound.
+  std::uint32_t rows(std::string_view row) const { return std::ranges::find(levels, row, &Level::row)->values[0].size; }
 
   std::any typed;  ///< the view itself
   std::uint32_t events;
@@ -74,6 +76,8 @@ struct TableType {
   /// Adds all events of a view on the host. A view of no events still adds the columns.
   void (*add)(const AnyView&, std::string_view, Table&) = add_rows;
   bool needs_conditions = false;
+  /// If there is one, it queues the same work for a view on the device, with the columns that the table wants.
+  DeviceTable (*on_device)(const AnyView&, std::uint32_t most_rows, const Table&, const Stream&) = nullptr;
 
   void add_to(Table& table, const AnyView& view) const { add(view, level, table); }
 };

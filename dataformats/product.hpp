@@ -22,6 +22,7 @@ class Product : private Mirrored<View> {
       : Mirrored<View>(std::move(block)), cabling_(std::move(cabling)) {}
 
   using Mirrored<View>::is_on_host;
+  using Mirrored<View>::is_on_device;
   using Mirrored<View>::start_fetch;
   using Mirrored<View>::continue_fetch;
   using Mirrored<View>::fetch;

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "dataformats/approximate_clusters.hpp"
+#include "dataformats/cluster_tables.hpp"
 #include "dataformats/clusters.hpp"
 #include "dataformats/description.hpp"
 #include "dataformats/digis.hpp"
@@ -117,7 +118,8 @@ const Description& DigisView::description() {
 const Description& ClustersView::description() {
   return describe<ClustersView>(
       "clusters", "clusters",
-      {{"clusters", "cluster", "cluster", add_clusters}, {"amplitudes", "amplitude", "amplitude"}});
+      {{"clusters", "cluster", "cluster", add_clusters, false, with_cuda ? lay_out_clusters : nullptr},
+       {"amplitudes", "amplitude", "amplitude", add_rows, false, with_cuda ? lay_out_amplitudes : nullptr}});
 }
 
 const Description& StatusView::description() {

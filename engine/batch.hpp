@@ -37,6 +37,8 @@ class AnyProduct {
 class DescribedProduct : public AnyProduct {
  public:
   virtual const Cabling& cabling() const = 0;
+  virtual bool is_on_device() const = 0;
+  virtual void fetch(const Stream& stream) = 0;
   /// Queues the upload of what is wanted on the device and was made on the host.
   virtual AnyView view(Place place, const Stream& stream) = 0;
 };
@@ -77,6 +79,12 @@ class Batch {
     return std::static_pointer_cast<DescribedProduct>(products_[index]);
   }
   AnyView host_view(std::size_t index) const { return share(index)->view(Place::host, stream_); }
+  /// Queues the layout of a product's table, if the GPU has the product and can do that.
+  std::optional<DeviceTable> lay_out(std::size_t index, const TableType& type, std::uint32_t most_rows,
+                                     const Table& table) const {
+    if (type.on_device == nullptr || !share(index)->is_on_device()) return std::nullopt;
+    return type.on_device(share(index)->view(Place::device, stream_), most_rows, table, stream_);
+  }
 
   void clear() {
     events.clear();
@@ -103,6 +111,8 @@ class Batch {
   struct Viewed final : Fetched<T, DescribedProduct> {
     using Fetched<T, DescribedProduct>::Fetched;
     const Cabling& cabling() const override { return *this->product.cabling(); }
+    bool is_on_device() const override { return this->product.is_on_device(); }
+    void fetch(const Stream& stream) override { this->product.fetch(stream); }
     AnyView view(Place place, const Stream& stream) override {
       return place == Place::host ? this->product.host() : this->product.device(stream);
     }

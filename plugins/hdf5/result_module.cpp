@@ -45,11 +45,20 @@ class ResultModule final : public Module {
 
   // Each stream lays out its own tables, so that `write`, which is serial, only passes them on.
   ModuleInstance make_instance(const Stream& /*stream*/) override {
-    return {.acquire = [this](Batch& batch) {
+    const auto started = std::make_shared<DeviceTables>();
+    const auto acquire = [this, started](const Batch& batch) {
+      for (const auto& [product, type, prefix] : sources_) {
+        const std::uint32_t rows = type->on_device == nullptr ? 0 : batch.host_view(product.index).rows(type->level);
+        started->push_back(batch.lay_out(product.index, *type, rows, {}));
+      }
+    };
+    const auto produce = [this, started](const Batch& batch) {
       std::shared_ptr<const ResultBlock>& block = block_of(batch);
       block.reset();
-      block = flatten(batch.events, [&](const ProductEntry& product) { return batch.host_view(product.index); });
-    }};
+      block = flatten(batch.events, std::exchange(*started, {}),
+                      [&](const ProductEntry& product) { return batch.host_view(product.index); });
+    };
+    return {acquire, produce};
   }
 
   void write(Batch& batch) override {
@@ -65,7 +74,7 @@ class ResultModule final : public Module {
         nothing.cabling.shape.modules = job_->conditions == nullptr ? 0 : 1;
         return nothing;
       };
-      if (events_ == 0) writer_->append(flatten({}, no_events));
+      if (events_ == 0) writer_->append(flatten({}, {}, no_events));
       writer_->close(job_->configuration, !report.input_is_partial);
       output_->commit();
       if (report.input_is_partial)
@@ -78,6 +87,8 @@ class ResultModule final : public Module {
   }
 
  private:
+  using DeviceTables = std::vector<std::optional<DeviceTable>>;
+
   struct TableSource {
     ProductEntry product;
     const TableType* type;
@@ -104,14 +115,16 @@ class ResultModule final : public Module {
     return chosen;
   }
 
-  std::shared_ptr<const ResultBlock> flatten(std::span<const EventId> events,
+  std::shared_ptr<const ResultBlock> flatten(std::span<const EventId> events, DeviceTables from_device,
                                              const std::function<AnyView(const ProductEntry&)>& view_of) {
     const std::shared_ptr<ResultBlock> block = writer_->new_block();
     add_events(events, block->events);
+    from_device.resize(sources_.size());
     for (std::size_t i = 0; i < sources_.size(); ++i) {
       const auto& [product, type, prefix] = sources_[i];
       if (i == block->tables.size()) block->tables.push_back({prefix + type->name, prefix + type->row_name});
-      type->add_to(block->tables[i], view_of(product));
+      Table& table = block->tables[i];
+      if (!from_device[i] || !from_device[i]->copy_to(table)) type->add_to(table, view_of(product));
     }
     return block;
   }

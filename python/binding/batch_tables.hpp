@@ -19,46 +19,59 @@ class TableMaker {
  public:
   using Names = std::vector<std::string>;
 
-  TableMaker(std::size_t product, const TableType& type, const AnyView& no_events);
+  TableMaker(std::size_t product, const TableType& type, const AnyView& no_events, std::optional<int> device);
 
   std::size_t product() const { return product_; }
+  const TableType& type() const { return type_; }
+  std::optional<int> device() const { return device_; }
   const std::string& name() const { return empty_.name; }
   /// `offsets`, and the columns of the table.
   Names columns() const;
 
   void note_asked(const std::string& column);
   Names asked() const;
-  /// Other columns than the `wanted` ones may be empty.
-  Table lay_out(const AnyView& view, const Names& wanted);
+  /// A table without rows. Other columns than the `wanted` ones may stay empty.
+  Table new_table(const Names& wanted);
+  /// The GPU's columns are fetched before their length is known. They get a little more room than recent ones took.
+  std::uint32_t expected_rows(std::size_t events) const;
+  void note_rows(const Table& table);
   /// Keeps the memory for a later table. Fresh memory would cost more than filling it does.
   void recycle(TableColumn column);
 
  private:
   std::size_t product_;
   const TableType& type_;
+  std::optional<int> device_;
   Table empty_;
 
   mutable std::mutex mutex_;  ///< for the rest
   Names asked_;
+  double rows_per_event_ = 0;
   std::multimap<std::string, TableColumn> spare_;
 };
 
-/// A table of one batch, whose product it keeps. Most loops read the same few columns of each batch. So the worker that
-/// makes this object lays out those that earlier batches were asked for, and `take` any other.
+/// A table of one batch, whose product it keeps. Most loops read the same few columns of each batch. So the pipeline
+/// lays out those that earlier batches were asked for, and `take` any other. A product whose tables the GPU lays out
+/// stays there unless `take` needs it.
 class BatchTable {
  public:
+  /// Queues the GPU's work. `finish` does the host's, once the batch's stream has finished.
   BatchTable(std::shared_ptr<TableMaker> maker, const Batch& batch);
+  void finish();
 
   const TableMaker& maker() const { return *maker_; }
   /// One of the maker's columns, as an array with memory of its own.
   nanobind::object take(const std::string& column);
 
  private:
-  void lay_out(const TableMaker::Names& wanted);
+  void lay_out_on_host(Table table);
+  void keep(Table table);
 
   std::shared_ptr<TableMaker> maker_;
   std::shared_ptr<DescribedProduct> product_;
-  AnyView view_;
+  Stream stream_;
+  std::optional<Table> started_;  ///< until `finish`, like the next
+  std::optional<DeviceTable> on_device_;
   std::vector<std::int64_t> offsets_;
   std::map<std::string, TableColumn> ready_;
 };

@@ -1,5 +1,7 @@
 #include "python/binding/components.hpp"
 
+#include <algorithm>
+
 namespace stripunpack::python {
 namespace {
 
@@ -26,23 +28,28 @@ class TablesModule final : public Module {
   void start(Job& job) override {
     for (const ProductEntry& product : job.state().products) {
       if (product.description == nullptr) continue;
-      job.consumes(product, Place::host);
+      const bool is_laid_out_on_device = std::ranges::all_of(product.description->tables, &TableType::on_device);
+      job.consumes(product, is_laid_out_on_device && job.context().has_gpu() ? Place::device : Place::host);
       AnyView nothing = product.description->no_events;
       nothing.cabling.shape.modules = job.has_conditions() ? 1 : 0;
       for (const TableType& type : product.description->tables) {
         if (job.has_conditions() || !type.needs_conditions)
-          makers_.push_back(std::make_shared<TableMaker>(product.index, type, nothing));
+          makers_.push_back(std::make_shared<TableMaker>(product.index, type, nothing, job.context().device()));
       }
     }
   }
 
   ModuleInstance make_instance(const Stream& /*stream*/) override {
-    return {[this](const Batch& batch) {
-      std::vector<BatchTable> tables;
-      tables.reserve(makers_.size());
-      for (const auto& maker : makers_) tables.emplace_back(maker, batch);
-      output_.put(batch, std::move(tables));
-    }};
+    const auto tables = std::make_shared<std::vector<BatchTable>>();
+    const auto acquire = [this, tables](const Batch& batch) {
+      for (const auto& maker : makers_) tables->emplace_back(maker, batch);
+    };
+    const auto produce = [this, tables](const Batch& batch) {
+      std::vector<BatchTable> started = std::exchange(*tables, {});
+      std::ranges::for_each(started, &BatchTable::finish);
+      output_.put(batch, std::move(started));
+    };
+    return {acquire, produce};
   }
 
  private:

@@ -9,6 +9,7 @@ import pytest
 from helpers.monitoring import load, table
 from helpers.pages import texts
 from helpers.paths import ROOT
+from helpers.results import read_results
 
 
 @pytest.fixture
@@ -52,6 +53,17 @@ def test_repacked_events_have_the_suppressed_digis_and_their_clusters(stripunpac
     assert stripunpack("dump", "clusters", name, *conditions).stdout == clusters != ""
 
 
+def test_result_files_have_the_derived_columns_of_the_reference(stripunpack, tmp_path, hybrid, backend):
+    chain = stripunpack("dump", "clusters", *hybrid, "--hybrid", "--from-approximate", "--print-config").stdout
+    (tmp_path / "p.yaml").write_text(chain + "  - {name: out, type: hdf5}\n")
+    for name, chosen in ("expected.h5", "reference"), ("got.h5", backend):
+        stripunpack("run", "p.yaml", "--set", f"out.file={name}", "--backend", chosen, "--events-per-launch", 2)
+    expected, got = (read_results(tmp_path / name).tables for name in ("expected.h5", "got.h5"))
+    for name in "clusters", "rebuilt_clusters":
+        for column in "size", "charge", "barycenter":
+            assert got[name][column].tobytes() == expected[name][column].tobytes() != b""
+
+
 def test_repacking_sorts_the_feds_and_keeps_those_of_other_detectors(stripunpack, tmp_path, hybrid, conditions):
     (_, first), (_, second), *_ = feds_of(tmp_path / "hybrid.bin")[0]
     feds = [(1024, b"trigger"), (51, second), (52, b""), (50, first), (53, b"short"), (51, first), (12, b"other")]
@@ -92,10 +104,9 @@ def test_what_has_no_meaning_is_refused(stripunpack, tmp_path, conditions, comma
     assert [path.name for path in tmp_path.iterdir()] == ["hybrid.bin"]
 
 
+@pytest.mark.parametrize("backend", ["cpu", "cuda"], indirect=True)
 @pytest.mark.parametrize("chain", [[], ["--via-digis", "--remove-apv-shots"]])
 def test_validate_compares_the_whole_chain(stripunpack, tmp_path, conditions, backend, chain):
-    if backend == "reference":
-        pytest.skip("it is not validated against itself")
     stripunpack("generate", "in.bin", "--hybrid", "--events", 4, "--feds", 20, "--damage", 0.3)
     stripunpack("validate", "in.bin", *conditions, "--hybrid", *chain, "--backend", backend, "--summary", "s.json")
     counts = json.loads((tmp_path / "s.json").read_text())["counts"]

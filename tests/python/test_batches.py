@@ -78,6 +78,22 @@ def test_columns_are_the_same_whenever_they_are_first_read(su, job, backend):
     assert [strips.tolist() for strips in kept] == [batch.clusters.first_strip.tolist() for batch in whole]
 
 
+def test_events_may_grow_and_shrink_within_a_loop(su, stripunpack, generated, tmp_path, backend):
+    for name, occupancy in ("none", 0), ("few", 0.002), ("many", 0.05):
+        stripunpack("generate", f"{name}.raw", "--events", 12, "--feds", 3, "--occupancy", occupancy)
+    files = [tmp_path / f"{name}.raw" for name in ("none", "few", "many", "few", "none")]
+
+    def read(chosen):
+        options = {"backend": chosen, "events_per_launch": 2, "streams": 2}
+        for batch in su.batches(files, generated / "conditions.h5", options=options):
+            tables = batch.clusters, batch.amplitudes
+            yield [table[name].tobytes() for table in tables for name in ("offsets", *table.columns)]
+
+    expected = list(read("reference"))
+    assert list(read(backend)) == expected
+    assert len(expected[14][1]) > 10 * len(expected[8][1]) > 0
+
+
 def test_batches_have_the_golden_clusters(su, golden, backend):
     events, conditions, lines = golden
     (batch,) = su.batches(events, conditions, preset="hlt", options={"backend": backend})
