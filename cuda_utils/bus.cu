@@ -22,10 +22,16 @@ __global__ void pull_kernel(std::byte* to, const std::byte* from, std::size_t by
 unsigned Bus::pulling_blocks(std::size_t bytes, const Stream& stream) {
   const std::scoped_lock lock(mutex_);
   const std::uint64_t turn = uploads_++;
-  const Upload oldest = std::exchange(latest_[turn % backlog], {stream.timeline(), stream.timeline()->take_ticket()});
-  const std::shared_ptr<Timeline> timeline = oldest.timeline.lock();
-  const bool has_backlog = timeline && !timeline->has_passed(oldest.ticket);
-  if (!has_backlog) return bytes < large_bytes && stream.timeline()->is_collecting() ? lone_blocks : 0;
+  const auto is_unfinished = [&](std::size_t age) {
+    const Upload& earlier = latest_[(turn + backlog - age) % backlog];
+    const std::shared_ptr<Timeline> timeline = earlier.timeline.lock();
+    return timeline && !timeline->has_passed(earlier.ticket);
+  };
+  const bool is_busy = is_unfinished(crowd);
+  const bool has_backlog = is_unfinished(backlog);
+  latest_[turn % backlog] = {stream.timeline(), stream.timeline()->take_ticket()};
+
+  if (!has_backlog) return !is_busy && bytes < large_bytes && stream.timeline()->is_collecting() ? lone_blocks : 0;
   // Large blocks leave few pauses, and downloads little room. Either halves the kernels' share, and both end it.
   const int objections = (bytes >= large_bytes ? 1 : 0) + (turn < downloads_until_ ? 1 : 0);
   return objections == 0 || (objections == 1 && turn % 2 == 1) ? helping_blocks : 0;

@@ -36,6 +36,8 @@ class Bus {
   static constexpr std::size_t large_bytes = 2'000'000;
   static constexpr std::size_t least_download_bytes = 100'000;
   static constexpr std::uint64_t uploads_after_download = 32;
+  /// With so many uploads unfinished, the bus is not idle.
+  static constexpr std::size_t crowd = 2;
   /// With so many uploads unfinished, they are the limit.
   static constexpr std::size_t backlog = 8;
 
