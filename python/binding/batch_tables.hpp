@@ -51,8 +51,8 @@ class TableMaker {
 };
 
 /// A table of one batch, whose product it keeps. Most loops read the same few columns of each batch. So the pipeline
-/// lays out those that earlier batches were asked for, and `take` any other. A product whose tables the GPU lays out
-/// stays there unless `take` needs it.
+/// lays out those that earlier batches were asked for, and `take` any other. A product that has stayed on the GPU is
+/// fetched only if the host has to lay it out.
 class BatchTable {
  public:
   /// Queues the GPU's work. `finish` does the host's, once the batch's stream has finished.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "dataformats/status.hpp"
+
 namespace stripunpack::python {
 namespace {
 
@@ -28,8 +30,10 @@ class TablesModule final : public Module {
   void start(Job& job) override {
     for (const ProductEntry& product : job.state().products) {
       if (product.description == nullptr) continue;
-      const bool is_laid_out_on_device = std::ranges::all_of(product.description->tables, &TableType::on_device);
-      job.consumes(product, is_laid_out_on_device && job.context().has_gpu() ? Place::device : Place::host);
+      // Few loops read the status, and it is quick to fetch for those.
+      const bool may_stay =
+          product.type == Status::name || std::ranges::all_of(product.description->tables, &TableType::on_device);
+      job.consumes(product, may_stay && job.context().has_gpu() ? Place::device : Place::host);
       AnyView nothing = product.description->no_events;
       nothing.cabling.shape.modules = job.has_conditions() ? 1 : 0;
       for (const TableType& type : product.description->tables) {
