@@ -9,6 +9,8 @@
 
 namespace stripunpack {
 
+inline bool is_url(const std::string& path) { return path.find("://") != std::string::npos; }
+
 /// A read has met the end of the file. After a check of `has`, the file was cut while it was open.
 class CutFile : public FileError {
  public:

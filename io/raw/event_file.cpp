@@ -4,6 +4,7 @@
 
 #include "io/raw/formats.hpp"
 #include "support/errors.hpp"
+#include "support/input_file.hpp"
 
 namespace stripunpack {
 namespace {

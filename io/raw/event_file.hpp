@@ -80,8 +80,6 @@ class EventFile {
   virtual std::string describe() const = 0;
 };
 
-inline bool is_url(const std::string& path) { return path.find("://") != std::string::npos; }
-
 /// A file or a pipe has not a single byte.
 class EmptyFile : public FileError {
  public:

@@ -6,6 +6,7 @@
 
 #include "io/raw/byte_source.hpp"
 #include "support/errors.hpp"
+#include "support/input_file.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
 

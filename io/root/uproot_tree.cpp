@@ -6,6 +6,7 @@
 
 #include "io/root/baskets.hpp"
 #include "io/root/uproot_process.hpp"
+#include "support/input_file.hpp"
 
 namespace stripunpack {
 namespace {
@@ -32,7 +33,7 @@ struct ServedFile {
   std::string path;
   /// It tells this opening from others of the same path, between which the file may have been replaced.
   std::string opening = std::to_string(++openings);
-  std::string location = path.find("://") == std::string::npos ? std::filesystem::absolute(path).string() : path;
+  std::string location = is_url(path) ? path : std::filesystem::absolute(path).string();
   static inline std::atomic<std::uint64_t> openings = 0;
 
   std::vector<Bytes> ask(std::string_view verb, const std::vector<std::string>& arguments) const {

@@ -60,9 +60,10 @@ nb::object signal_to_noise(const Calibrations& self, const Given<std::uint32_t>&
   return to_numpy(std::move(ratios));
 }
 
-nb::object thicknesses(const Given<std::uint32_t>& detids) {
-  std::vector<float> values(detids.size());
-  std::ranges::transform(span_of(detids), values.begin(), thickness_cm);
+template <class T, auto OfDetid>
+nb::object of_each(const Given<std::uint32_t>& detids) {
+  std::vector<T> values(detids.size());
+  std::ranges::transform(span_of(detids), values.begin(), OfDetid);
   return to_numpy(std::move(values));
 }
 
@@ -70,7 +71,8 @@ nb::object thicknesses(const Given<std::uint32_t>& detids) {
 
 void bind_measures(nb::module_& module) {
   module.def("charge_and_barycenter", charge_and_barycenter);
-  module.def("thickness_cm", thicknesses);
+  module.def("strips_of_module", of_each<std::uint16_t, strips_of_module>);
+  module.def("thickness_cm", of_each<float, thickness_cm>);
   nb::class_<Calibrations>(module, "Calibrations").def("signal_to_noise", signal_to_noise);
 }
 

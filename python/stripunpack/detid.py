@@ -20,8 +20,6 @@ _FIELDS = {
     TOB: ((14, 3), (12, 2), (0, 0)),
     TEC: ((14, 4), (18, 2), (5, 3)),
 }
-# The barrel layers and end-cap rings whose modules have six APVs. The others have four.
-_WITH_SIX_APVS = {TIB: (1, 2), TID: (1, 2), TOB: (5, 6), TEC: (1, 2, 5)}
 _TRACKER = 1
 
 
@@ -48,14 +46,12 @@ def decode(detids: ArrayLike) -> Modules:
     given = integers("detids", detids, np.uint32)
     ids = given.ravel()
     subdetector, layer, side, ring = (np.zeros(ids.size, np.uint8) for _ in range(4))
-    strips = np.zeros(ids.size, np.uint16)
     for part, fields in _FIELDS.items():
         rows = np.flatnonzero(ids >> 25 == _TRACKER << 3 | part)
         subdetector[rows] = part
         for column, (low, width) in zip((layer, side, ring), fields, strict=True):
             column[rows] = ids[rows] >> low & (1 << width) - 1
-        place = (layer if part in (TIB, TOB) else ring)[rows]
-        strips[rows] = np.where(np.isin(place, _WITH_SIX_APVS[part]), 768, 512)
     known = subdetector != 0
-    columns = subdetector, layer, side, ring, known & (ids & 3 == 1), strips, known * _core.thickness_cm(ids)
+    sensor = known * _core.strips_of_module(ids), known * _core.thickness_cm(ids)
+    columns = subdetector, layer, side, ring, known & (ids & 3 == 1), *sensor
     return Modules._make(column.reshape(given.shape) for column in columns)
