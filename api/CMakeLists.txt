@@ -25,8 +25,10 @@ target_link_libraries(stripunpack_embed PRIVATE
   stripunpack_embedded_parts fmt::fmt hwy::hwy Threads::Threads ${CMAKE_DL_LIBS} $<TARGET_NAME_IF_EXISTS:CUDA::cudart_static>)
 # Each plugin defines the entry point for the loader, which is not used here.
 target_link_options(stripunpack_embed PRIVATE
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/embed.map,--allow-multiple-definition,--gc-sections,--as-needed
-  $<$<NOT:$<BOOL:${STRIPUNPACK_SANITIZE}>>:LINKER:--no-undefined>)
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/embed.map,--allow-multiple-definition,--gc-sections,--as-needed)
+if(NOT STRIPUNPACK_SANITIZE)
+  target_link_options(stripunpack_embed PRIVATE LINKER:--no-undefined)
+endif()
 set_target_properties(stripunpack_embedded_parts stripunpack_embed PROPERTIES LINKER_LANGUAGE CXX CUDA_RUNTIME_LIBRARY None)
 set_target_properties(stripunpack_embed PROPERTIES
   OUTPUT_NAME stripunpack-embed LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/embed.map)

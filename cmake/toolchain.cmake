@@ -19,6 +19,8 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${host_flags};-Wpedantic>")
 if(STRIPUNPACK_SANITIZE)
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${STRIPUNPACK_SANITIZE};-fno-sanitize-recover=all;-O1>")
   add_link_options(-fsanitize=${STRIPUNPACK_SANITIZE})
+  # With a sanitizer, GCC gives this warning wrongly for <regex>.
+  add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-maybe-uninitialized>)
 endif()
 if(STRIPUNPACK_FUZZ)
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fsanitize=fuzzer-no-link>)

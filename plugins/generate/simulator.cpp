@@ -91,7 +91,8 @@ std::vector<Hit> add_baseline(std::span<const Hit> hits, ChannelKind kind, std::
   const std::uint32_t strips = kind == ChannelKind::scope ? scope_samples : strips_per_channel;
   for (std::uint32_t first = 0; first < strips; first += strips_per_apv) {
     const auto common_mode = static_cast<float>(random.below(21)) + (kind == ChannelKind::virgin_raw ? -10.0F : 30.0F);
-    const auto bent = bent_share > 0 && random.chance(bent_share) ? std::optional(BentBaseline(random)) : std::nullopt;
+    std::optional<BentBaseline> bent;
+    if (bent_share > 0 && random.chance(bent_share)) bent.emplace(random);
     if (is_hybrid && !bent) {
       for (; hit != hits.end() && hit->strip < first + strips_per_apv; ++hit) values.push_back(*hit);
       continue;
