@@ -1,12 +1,8 @@
 #include "io/hdf5/chunk.hpp"
 
-#include <isa-l/igzip_lib.h>
-#include <zlib.h>
-
 #include <array>
 #include <bit>
 #include <cstring>
-#include <stdexcept>
 
 namespace stripunpack::hdf5 {
 namespace {
@@ -19,32 +15,6 @@ void shuffle(std::span<const std::byte> values, std::uint8_t* __restrict planes,
     for (std::size_t plane = 0; plane < sizeof(T); ++plane)
       planes[(plane * length) + row] = static_cast<std::uint8_t>(values[(row * sizeof(T)) + plane]);
   }
-}
-
-/// ISA-L is many times faster than zlib, but has only the levels up to 3.
-std::span<const std::uint8_t> deflate(std::span<std::uint8_t> plain, unsigned level, Chunk::Buffers& buffers) {
-  uLongf size = compressBound(plain.size()) + ISAL_DEF_MAX_HDR_SIZE;
-  if (buffers.deflated.size() < size) buffers.deflated.resize(size);
-  if (level > ISAL_DEF_MAX_LEVEL) {
-    if (compress2(buffers.deflated.data(), &size, plain.data(), plain.size(), static_cast<int>(level)) != Z_OK)
-      throw std::runtime_error("zlib cannot compress a chunk");
-    return {buffers.deflated.data(), size};
-  }
-  constexpr std::array scratch_bytes{ISAL_DEF_LVL1_DEFAULT, ISAL_DEF_LVL2_DEFAULT, ISAL_DEF_LVL3_DEFAULT};
-  buffers.scratch.resize(scratch_bytes[level - 1]);
-  isal_zstream stream;
-  isal_deflate_stateless_init(&stream);
-  stream.gzip_flag = IGZIP_ZLIB;
-  stream.end_of_stream = 1;
-  stream.level = level;
-  stream.level_buf = buffers.scratch.data();
-  stream.level_buf_size = buffers.scratch.size();
-  stream.next_in = plain.data();
-  stream.avail_in = plain.size();
-  stream.next_out = buffers.deflated.data();
-  stream.avail_out = size;
-  if (isal_deflate_stateless(&stream) != COMP_OK) throw std::runtime_error("ISA-L cannot compress a chunk");
-  return {buffers.deflated.data(), stream.total_out};
 }
 
 }  // namespace
@@ -79,7 +49,7 @@ std::span<const std::uint8_t> Chunk::encode(unsigned compression, Buffers& buffe
     }
     row += values.size() / width_;
   }
-  return compression == 0 ? plain : deflate(plain, compression, buffers);
+  return compression == 0 ? plain : buffers.deflate(plain, compression);
 }
 
 }  // namespace stripunpack::hdf5

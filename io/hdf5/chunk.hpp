@@ -8,6 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include "io/hdf5/deflate.hpp"
+
 namespace stripunpack::hdf5 {
 
 /// The values of one chunk of a dataset. Most stay where they are, until `encode` reads them on another thread.
@@ -15,8 +17,7 @@ class Chunk {
  public:
   struct Buffers {
     std::vector<std::uint8_t> plain;
-    std::vector<std::uint8_t> deflated;
-    std::vector<std::uint8_t> scratch;
+    Deflater deflate;
   };
 
   /// What keeps values alive, and all the memory that it holds.

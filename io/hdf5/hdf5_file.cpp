@@ -4,6 +4,7 @@
 #include <hdf5.h>
 
 #include <cerrno>
+#include <chrono>
 #include <map>
 #include <optional>
 #include <system_error>
@@ -26,7 +27,9 @@ using hdf5::silence;
 /// The most that the default chunk cache of a reader holds.
 constexpr std::size_t chunk_bytes = 1U << 20U;
 /// Without compression, more would only wait for the one that writes.
-constexpr unsigned most_copying_threads = 4;
+constexpr unsigned most_copying_threads = 3;
+/// A copy is written faster by the core that made it. That is worth a wait for the two others.
+constexpr std::chrono::microseconds copying_patience(1000);
 
 std::size_t bytes_of(const ResultBlock& block) {
   std::size_t bytes = 0;
@@ -46,7 +49,7 @@ class Hdf5File final : public ResultFile {
         threads_(compression_ == 0 ? std::min(settings.threads, most_copying_threads) : settings.threads),
         file_(create(output.working_path())),
         space_(std::in_place, output.working_path()),
-        tasks_(threads_, (2 * threads_) + 2) {}
+        tasks_(threads_, (2 * threads_) + 2, compression_ == 0 ? copying_patience : std::chrono::microseconds()) {}
 
   void append(const std::shared_ptr<const ResultBlock>& block) override {
     const Chunk::Owner owner{block, bytes_of(*block)};

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <atomic>
+#include <chrono>
 #include <condition_variable>
+#include <cstdint>
 #include <deque>
 #include <exception>
 #include <functional>
@@ -20,7 +23,9 @@ class OrderedTasks {
   using Step = std::function<void()>;
   using Task = std::function<Step()>;
 
-  OrderedTasks(unsigned threads, std::size_t most_pending) : most_threads_(threads), most_pending_(most_pending) {}
+  /// A thread waits up to `patience` to run its task's step itself, which then finds its data in the cache.
+  OrderedTasks(unsigned threads, std::size_t most_pending, std::chrono::microseconds patience = {})
+      : most_threads_(threads), most_pending_(most_pending), patience_(patience) {}
 
   /// Waits while `most_pending` tasks are not done, which bounds the memory that they hold.
   void submit(Task task);
@@ -29,15 +34,19 @@ class OrderedTasks {
 
  private:
   void work(const std::stop_token& stop);
+  void wait_for_turn(std::uint64_t turn) const;
   void attempt(std::unique_lock<std::mutex>& lock, const std::function<void()>& work);
 
   unsigned most_threads_;
   std::size_t most_pending_;
+  std::chrono::microseconds patience_;
 
   std::mutex mutex_;
   std::condition_variable_any arrival_;
   std::condition_variable progress_;
-  std::deque<std::pair<Task, Step*>> waiting_;
+  std::deque<Task> waiting_;
+  std::uint64_t started_ = 0;
+  std::atomic<std::uint64_t> done_ = 0;
   std::deque<Step> steps_;  ///< one for each pending task; empty until that has returned, and again once it runs
   std::exception_ptr failure_;
   std::vector<std::jthread> threads_;  ///< last, so that they end first
