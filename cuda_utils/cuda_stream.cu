@@ -17,7 +17,19 @@ struct alignas(64) Flag {
   unsigned is_set;
 };
 
-__global__ void flag_kernel(Flag* flag) {
+/// See `Timeline::add_at_mark`.
+struct Additions {
+  struct One {
+    std::uint64_t* sum;
+    const std::uint32_t* number;
+  };
+  std::array<One, 4> all;
+  std::size_t count;
+};
+
+__global__ void mark_kernel(Flag* flag, const __grid_constant__ Additions additions) {
+  for (std::size_t i = 0; i < additions.count; ++i) *additions.all[i].sum += *additions.all[i].number;
+  if (flag == nullptr) return;
   cuda::atomic_ref<unsigned, cuda::thread_scope_system>(flag->is_set).store(1, cuda::memory_order_release);
 }
 
@@ -80,6 +92,11 @@ class CudaStream final : public Timeline {
     is_collecting_ ? collected_.push_back(launch) : launch_now(launch, stream_);
   }
 
+  void add_at_mark(std::uint64_t* sum, const std::uint32_t* number) override {
+    if (additions_.count == additions_.all.size()) launch(next_mark(nullptr));
+    additions_.all[additions_.count++] = {sum, number};
+  }
+
   void collect_launches() override {
     const std::scoped_lock lock(mutex_);
     is_collecting_ = true;
@@ -102,6 +119,13 @@ class CudaStream final : public Timeline {
   }
 
  private:
+  KernelLaunch next_mark(Flag* flag) {
+    KernelLaunch mark{reinterpret_cast<const void*>(mark_kernel), {1, 1}, 1, 0};
+    mark.add(flag);
+    mark.add(std::exchange(additions_, {}));
+    return mark;
+  }
+
   bool query() override {
     const DeviceScope scope(device_);
     const std::scoped_lock lock(mutex_);
@@ -122,8 +146,7 @@ class CudaStream final : public Timeline {
   void record_mark() override {
     if (flag_ == nullptr) flag_ = SpareFlags::all().take();
     std::atomic_ref(flag_->is_set).store(0, std::memory_order_relaxed);
-    KernelLaunch mark{reinterpret_cast<const void*>(flag_kernel), {1, 1}, 1, 0};
-    mark.add(flag_);
+    const KernelLaunch mark = next_mark(flag_);
 
     const std::scoped_lock lock(mutex_);
     if (!std::exchange(is_collecting_, false) || collected_.empty()) return launch_now(mark, stream_);
@@ -140,6 +163,7 @@ class CudaStream final : public Timeline {
   bool is_borrowed_;
   cudaStream_t stream_;
   Flag* flag_ = nullptr;
+  Additions additions_{};
 
   std::mutex mutex_;           ///< for the rest, because pools ask about a stream from any thread
   cudaEvent_t end_ = nullptr;  ///< of our work on a borrowed stream that has been given back

@@ -51,7 +51,11 @@ class Timeline {
     record_mark();
   }
 
-  /// Whether that work has finished. It may never say so if the work has failed; `poll` tells that.
+  /// Has the next mark do `*sum += *number`, in device memory. A kernel of its own would cost more than a small batch
+  /// can spare.
+  virtual void add_at_mark(std::uint64_t* /*sum*/, const std::uint32_t* /*number*/) {}
+
+  /// Whether the marked work has finished. It may never say so if the work has failed; `poll` tells that.
   bool has_reached_mark() {
     if (!query_mark()) return false;
     pass(marked_);

@@ -32,8 +32,8 @@ void ProductCounts::count(Batch& batch, Sums& sums) const {
     const std::uint32_t* const last = std::get<const std::uint32_t*>(offsets.data) + offsets.size - 1;
     if (product->is_on_host()) {
       sums.on_host[i] += *last;
-    } else if constexpr (with_cuda) {
-      add_on_device(sums.on_device.get() + i, last, batch.stream());
+    } else {
+      batch.stream().timeline()->add_at_mark(sums.on_device.get() + i, last);
     }
   }
 }

@@ -30,7 +30,4 @@ class ProductCounts final : public Module {
   std::deque<Sums> sums_;
 };
 
-/// Queues `*sum += *number`, on the device. Only builds with CUDA define it.
-void add_on_device(std::uint64_t* sum, const std::uint32_t* number, const Stream& stream);
-
 }  // namespace stripunpack

@@ -9,6 +9,7 @@ Workers::Workers(unsigned threads) {
 }
 
 void Workers::submit(std::function<void()> task) {
+  // The lock is held to the end, because the task may end the job and so destroy this object.
   const std::scoped_lock lock(mutex_);
   tasks_.push_back(std::move(task));
   has_tasks_ = true;
@@ -16,15 +17,14 @@ void Workers::submit(std::function<void()> task) {
 }
 
 void Workers::work(const std::stop_token& stop) {
-  // With a GPU, tasks come faster than a thread can be woken, so a few that have none stay awake for a moment.
-  constexpr std::size_t most_spinning = 3;
-  constexpr std::chrono::microseconds spin(100);
+  // With a GPU, tasks come faster than a thread can be woken, so one that has none stays awake for a moment.
+  constexpr std::chrono::milliseconds spin(1);
 
   std::unique_lock lock(mutex_);
   while (true) {
     const auto end = std::chrono::steady_clock::now() + spin;
     const auto may_spin = [&] { return std::chrono::steady_clock::now() < end; };
-    while (tasks_.empty() && spinning_ < most_spinning && may_spin()) {
+    while (tasks_.empty() && may_spin()) {
       ++spinning_;
       lock.unlock();
       while (!(has_tasks_ && lock.try_lock()) && may_spin()) std::this_thread::yield();

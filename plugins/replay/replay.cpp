@@ -12,7 +12,16 @@
 namespace stripunpack {
 namespace {
 
-/// The source that reads files. Each batch is read straight into the block that is uploaded.
+/// Where an event is read to. Pinned memory fills fastest with stores that pass the cache, so an event that fits in a
+/// core's cache goes there first. Others are read straight into the batch.
+std::span<std::uint8_t> room_to_read(const StoredEvent& event, RawEventBuilder& builder, const Stream& stream) {
+  constexpr std::size_t cached_bytes = 1'500'000;
+  if (!stream.has_gpu() || event.bytes > cached_bytes) return builder.spare();
+  thread_local std::vector<std::uint8_t> cached(cached_bytes);
+  return cached;
+}
+
+/// The source that reads files.
 class Replay final : public Source {
  public:
   void declare(Parameters& parameters) override {
@@ -74,7 +83,8 @@ class Replay final : public Source {
       // The builder moves the strip FEDs over the others, so those need a room of their own.
       auto own = gives_all_feds_ ? std::make_unique_for_overwrite<std::uint8_t[]>(event.bytes) : nullptr;
       EventId id;
-      EventData data = event.recover(own ? std::span(own.get(), event.bytes) : builder.spare(), id);
+      EventData data =
+          event.recover(own ? std::span(own.get(), event.bytes) : room_to_read(event, builder, batch.stream()), id);
       if (data.is_cut) {
         if (cut_off_++ == 0) cut_ = data.damage;
       } else if (!data.damage.empty() && (data.is_lost ? skipped_ : incomplete_)++ == 0) {

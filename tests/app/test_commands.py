@@ -94,13 +94,12 @@ def test_the_summary_counts_digis_and_clusters_that_nothing_reads(stripunpack, t
     clusters = stripunpack("dump", "clusters", *job, "--summary", "dumped.json", "--backend", backend).stdout.count(
         "\n"
     )
-    (tmp_path / "p.yaml").write_text(
-        "source: {type: replay}\nconditions: {}\nmodules: [{name: u, type: unpack}, {name: c, type: cluster}]"
-    )
+    modules = [{"name": "u", "type": "unpack"}, *({"name": name, "type": "cluster"} for name in "abcde")]
+    (tmp_path / "p.yaml").write_text(json.dumps({"source": {"type": "replay"}, "conditions": {}, "modules": modules}))
     stripunpack("run", "p.yaml", *job, "--summary", "s.json", "--backend", backend, "--events-per-launch", 2)
     counts, dumped = (json.loads((tmp_path / name).read_text())["counts"] for name in ("s.json", "dumped.json"))
     assert counts["u"]["digis"] == digis > 0
-    assert counts["c"]["clusters"] == dumped["clusters"]["clusters"] == clusters > 0
+    assert {counts[name]["clusters"] for name in "abcde"} == {dumped["clusters"]["clusters"]} == {clusters} != {0}
 
 
 def test_module_digis_are_the_digis_under_their_cabling(stripunpack, tmp_path, generated, backend):
