@@ -1,5 +1,5 @@
 stripunpack_core_part(cuda_utils
-  SOURCES context.cpp copy.cpp pool.cpp timeline.cpp trace.cpp
+  SOURCES context.cpp copy.cpp lender.cpp pool.cpp timeline.cpp trace.cpp
   CUDA_SOURCES bus.cu cuda_stream.cu event.cpp gpu.cu host_registration.cpp kernel_attributes.cpp kernel_graphs.cpp push.cu
     narrowed_offsets.cu pinned_memory.cpp texture.cpp
   USES support LIBRARIES ${CMAKE_DL_LIBS})

@@ -29,13 +29,16 @@ class PageableMemory final : public Upstream {
 
 }  // namespace
 
-Context::Context(const ContextOptions& options) : device_(options.device) {
+Context::Context(const ContextOptions& options)
+    : device_(options.device),
+      pins_freely_(device_ && options.host_pool.caching && options.host_pool.limit == PoolOptions{}.limit) {
   if (!device_) {
     host_pool_ = std::make_shared<Pool>(std::make_unique<PageableMemory>(), options.host_pool);
   } else if constexpr (with_cuda) {
     device_name_ = gpu::open(*device_);
-    host_pool_ = std::make_shared<Pool>(gpu::make_upstream(*device_, Place::host), options.host_pool);
-    device_pool_ = std::make_shared<Pool>(gpu::make_upstream(*device_, Place::device), options.device_pool);
+    const gpu::Pinning pinning = pins_freely_ ? gpu::Pinning::slabs : gpu::Pinning::separate;
+    host_pool_ = std::make_shared<Pool>(gpu::make_pinned_upstream(*device_, pinning), options.host_pool);
+    device_pool_ = std::make_shared<Pool>(gpu::make_device_upstream(*device_), options.device_pool);
     bus_ = std::make_shared<Bus>(options.narrows_offsets);
   } else {
     throw DeviceError("no GPU is usable: this program was built without CUDA");

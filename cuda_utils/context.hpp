@@ -26,6 +26,8 @@ class Context {
 
   bool has_gpu() const { return device_.has_value(); }
   std::optional<int> device() const { return device_; }
+  /// Whether memory may be pinned beside the host pool's blocks. That would break a limit, and blind a memory checker.
+  bool pins_freely() const { return pins_freely_; }
   /// Empty without a GPU.
   const std::string& device_name() const { return device_name_; }
   /// A stream of its own, or a `borrowed` one of the host program.
@@ -36,6 +38,7 @@ class Context {
 
  private:
   std::optional<int> device_;
+  bool pins_freely_;
   std::string device_name_;
   std::shared_ptr<Pool> host_pool_;
   std::shared_ptr<Pool> device_pool_;

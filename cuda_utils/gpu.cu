@@ -2,13 +2,11 @@
 #include <pthread.h>
 
 #include <atomic>
-#include <cstring>
 
 #include "cuda_utils/check.hpp"
 #include "cuda_utils/device_scope.hpp"
 #include "cuda_utils/gpu.hpp"
 #include "cuda_utils/launch.cuh"
-#include "cuda_utils/pinned_memory.hpp"
 
 namespace stripunpack::gpu {
 namespace {
@@ -42,34 +40,27 @@ bool has_context(int device) {
   return get_state != nullptr && get_state(device, &flags, &is_active) == 0 && is_active != 0;
 }
 
-class CudaMemory final : public Upstream {
+class DeviceMemory final : public Upstream {
  public:
-  CudaMemory(int device, Place place) : device_(device), place_(place), pinned_(device) {}
+  explicit DeviceMemory(int device) : device_(device) {}
 
   void* allocate(std::size_t bytes) override {
     select(device_);
-    if (place_ == Place::host) return pinned_.allocate(bytes);
     void* block = nullptr;
     check(cudaMalloc(&block, bytes), "allocating device memory");
     return block;
   }
   void deallocate(void* block) noexcept override {
     const DeviceScope scope(device_);
-    place_ == Place::host ? pinned_.deallocate(block) : check_later(cudaFree(block));
+    check_later(cudaFree(block));
   }
   void fill(void* block, std::size_t bytes, std::uint8_t value, Timeline& timeline) override {
-    if (place_ == Place::host) {
-      std::memset(block, value, bytes);
-    } else {
-      check(cudaMemsetAsync(block, value, bytes, timeline.handle()), "poisoning device memory");
-    }
+    check(cudaMemsetAsync(block, value, bytes, timeline.handle()), "poisoning device memory");
   }
-  Place place() const override { return place_; }
+  Place place() const override { return Place::device; }
 
  private:
   int device_;
-  Place place_;
-  PinnedMemory pinned_;
 };
 
 }  // namespace
@@ -114,6 +105,6 @@ void zero(void* address, std::size_t bytes, const Stream& stream) {
          static_cast<std::byte*>(address), bytes);
 }
 
-std::unique_ptr<Upstream> make_upstream(int device, Place place) { return std::make_unique<CudaMemory>(device, place); }
+std::unique_ptr<Upstream> make_device_upstream(int device) { return std::make_unique<DeviceMemory>(device); }
 
 }  // namespace stripunpack::gpu

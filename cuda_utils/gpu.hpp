@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -17,7 +18,14 @@ std::optional<int> exchange_device(int device) noexcept;
 /// Throws a `ConfigError` if the `borrowed` stream is the per-thread one, which is another on each thread.
 std::shared_ptr<Timeline> make_stream(int device, std::optional<CUstream_st*> borrowed);
 void zero(void* address, std::size_t bytes, const Stream& stream);
-/// Pinned host memory or device memory.
-std::unique_ptr<Upstream> make_upstream(int device, Place place);
+
+enum class Pinning : std::uint8_t {
+  separate,   ///< each block is freed by itself
+  slabs,      ///< small blocks share a slab, and none is freed before all are
+  inherited,  ///< separate, and a child of `fork` has the blocks too; only copies from the GPU may write to them
+};
+
+std::unique_ptr<Upstream> make_pinned_upstream(int device, Pinning pinning);
+std::unique_ptr<Upstream> make_device_upstream(int device);
 
 }  // namespace stripunpack::gpu

@@ -110,14 +110,16 @@ void Pool::deallocate(Block block, std::shared_ptr<Timeline> timeline) noexcept 
   const Timeline::Ticket ticket = timeline->take_ticket();
   const Cached cached{block, std::move(timeline), ticket};
   try {
-    if (options_.caching) {
-      const std::scoped_lock lock(shelf.mutex);
-      shelf.blocks.push_back(cached);
-      return;
-    }
+    const std::scoped_lock lock(shelf.mutex);
+    if (options_.caching && !is_closed_) return shelf.blocks.push_back(cached);
   } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): a block that cannot be cached is freed
   }
   release(cached);
+}
+
+void Pool::close() noexcept {
+  is_closed_ = true;
+  release_cache();
 }
 
 void Pool::release(const Cached& cached) noexcept {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -67,6 +68,8 @@ class Pool {
   /// At least `bytes`, for use on `timeline`. Gives the cache back before it throws `OutOfMemory`.
   Block allocate(std::size_t bytes, Timeline& timeline);
   void deallocate(Block block, std::shared_ptr<Timeline> timeline) noexcept;
+  /// Frees the cached blocks, and from now on each that comes back.
+  void close() noexcept;
   PoolStatistics statistics() const;
 
  private:
@@ -95,6 +98,7 @@ class Pool {
 
   std::unique_ptr<Upstream> upstream_;
   PoolOptions options_;
+  std::atomic<bool> is_closed_ = false;
   std::array<Shelf, 64> shelves_;
 
   mutable std::mutex upstream_mutex_;  ///< for the upstream and the next three

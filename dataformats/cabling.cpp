@@ -9,9 +9,13 @@
 #include <vector>
 
 #include "cuda_utils/block_transfer.hpp"
+#include "cuda_utils/context.hpp"
 
 namespace stripunpack {
 namespace {
+
+/// For the host's copy. It is uploaded only once, and a child of `fork` would not have pinned memory.
+Stream pageable() { return Context().make_stream(); }
 
 std::uint32_t input_of(const Connection& connection) {
   return stripunpack::input_of(connection.fed, connection.channel);
@@ -70,7 +74,7 @@ void check_connections(std::span<const Connection> connections, const DescribeRo
 }
 
 std::shared_ptr<const Cabling> Cabling::in_fed_order(const Stream& stream) {
-  HostBlock<CablingView> block({.rows = input_count, .modules = 0, .tiles = 0}, stream);
+  HostBlock<CablingView> block({.rows = input_count, .modules = 0, .tiles = 0}, pageable());
   CablingView view = block.view();
   std::iota(view.row_of_input.begin(), view.row_of_input.end(), 0);
   std::iota(view.input.begin(), view.input.end(), 0);
@@ -90,7 +94,7 @@ std::shared_ptr<const Cabling> Cabling::in_module_order(std::span<const Connecti
   HostBlock<CablingView> block({.rows = static_cast<std::uint32_t>(rows.size()),
                                 .modules = static_cast<std::uint32_t>(module_offsets.size() - 1),
                                 .tiles = static_cast<std::uint32_t>(tiles.size())},
-                               stream);
+                               pageable());
   CablingView view = block.view();
   std::ranges::fill(view.row_of_input, CablingView::no_row);
   std::ranges::fill(view.fed_is_cabled, false);

@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "cuda_utils/launch.cuh"
 #include "dataformats/cluster_tables.hpp"
 #include "dataformats/measure_on_device.hpp"
@@ -17,43 +15,39 @@ __global__ void ends_kernel(const ClustersView clusters, bool of_amplitudes, std
   ends[event] = of_amplitudes ? clusters.amplitude_offsets[end] : end;
 }
 
-DeviceTable with_ends(const ClustersView& clusters, bool of_amplitudes, std::uint32_t rows, const Stream& stream) {
-  DeviceTable table(clusters.shape.events, rows, stream);
-  launch(ends_kernel, {divide_up(clusters.shape.events, block_threads), block_threads}, stream, clusters, of_amplitudes,
-         table.ends());
-  return table;
+void note_ends(const ClustersView& clusters, bool of_amplitudes, const DeviceTable& table) {
+  launch(ends_kernel, {divide_up(clusters.shape.events, block_threads), block_threads}, table.stream(), clusters,
+         of_amplitudes, table.ends());
 }
 
 template <class T>
-device_ptr<T[]> room_if(bool is_wanted, std::uint32_t rows, const Stream& stream) {
-  return is_wanted ? make_device_unique<T[]>(rows, stream) : nullptr;
+device_ptr<T[]> room_if(bool is_wanted, const DeviceTable& table) {
+  return is_wanted ? make_device_unique<T[]>(table.most_rows(), table.stream()) : nullptr;
 }
 
 }  // namespace
 
-DeviceTable lay_out_clusters(const AnyView& view, std::uint32_t most_rows, const Table& table, const Stream& stream) {
+void lay_out_clusters(const AnyView& view, const Table& table, DeviceTable& laid_out) {
   const auto& clusters = std::any_cast<const ClustersView&>(view.typed);
-  const std::uint32_t rows = std::min(most_rows, clusters.shape.clusters);
-  const auto detid = room_if<std::uint32_t>(table.wants("detid"), rows, stream);
-  const auto size = room_if<std::uint16_t>(table.wants("size"), rows, stream);
-  const auto charge = room_if<std::uint32_t>(table.wants("charge"), rows, stream);
-  const auto barycenter = room_if<float>(table.wants("barycenter"), rows, stream);
-  measure_on_device(clusters, {rows, detid.get(), size.get(), charge.get(), barycenter.get()}, nullptr, stream);
+  const auto detid = room_if<std::uint32_t>(table.wants("detid"), laid_out);
+  const auto size = room_if<std::uint16_t>(table.wants("size"), laid_out);
+  const auto charge = room_if<std::uint32_t>(table.wants("charge"), laid_out);
+  const auto barycenter = room_if<float>(table.wants("barycenter"), laid_out);
+  measure_on_device(clusters, {laid_out.most_rows(), detid.get(), size.get(), charge.get(), barycenter.get()}, nullptr,
+                    laid_out.stream());
 
-  DeviceTable laid_out = with_ends(clusters, false, rows, stream);
+  note_ends(clusters, false, laid_out);
   laid_out.fetch("detid", detid.get());
   laid_out.fetch("first_strip", table.wants("first_strip") ? clusters.first_strip.data() : nullptr);
   laid_out.fetch("size", size.get());
   laid_out.fetch("charge", charge.get());
   laid_out.fetch("barycenter", barycenter.get());
-  return laid_out;
 }
 
-DeviceTable lay_out_amplitudes(const AnyView& view, std::uint32_t most_rows, const Table& table, const Stream& stream) {
+void lay_out_amplitudes(const AnyView& view, const Table& table, DeviceTable& laid_out) {
   const auto& clusters = std::any_cast<const ClustersView&>(view.typed);
-  DeviceTable laid_out = with_ends(clusters, true, std::min(most_rows, clusters.shape.amplitudes), stream);
+  note_ends(clusters, true, laid_out);
   laid_out.fetch("adc", table.wants("adc") ? clusters.amplitudes.data() : nullptr);
-  return laid_out;
 }
 
 }  // namespace stripunpack

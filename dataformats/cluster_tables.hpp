@@ -5,7 +5,7 @@
 namespace stripunpack {
 
 /// The tables `clusters` and `amplitudes` on the GPU; see `TableType::on_device`. Only builds with CUDA define them.
-DeviceTable lay_out_clusters(const AnyView& view, std::uint32_t most_rows, const Table& table, const Stream& stream);
-DeviceTable lay_out_amplitudes(const AnyView& view, std::uint32_t most_rows, const Table& table, const Stream& stream);
+void lay_out_clusters(const AnyView& view, const Table& table, DeviceTable& laid_out);
+void lay_out_amplitudes(const AnyView& view, const Table& table, DeviceTable& laid_out);
 
 }  // namespace stripunpack

@@ -77,7 +77,7 @@ struct TableType {
   void (*add)(const AnyView&, std::string_view, Table&) = add_rows;
   bool needs_conditions = false;
   /// If there is one, it queues the same work for a view on the device, with the columns that the table wants.
-  DeviceTable (*on_device)(const AnyView&, std::uint32_t most_rows, const Table&, const Stream&) = nullptr;
+  void (*on_device)(const AnyView&, const Table&, DeviceTable&) = nullptr;
 
   void add_to(Table& table, const AnyView& view) const { add(view, level, table); }
 };

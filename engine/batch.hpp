@@ -79,11 +79,15 @@ class Batch {
     return std::static_pointer_cast<DescribedProduct>(products_[index]);
   }
   AnyView host_view(std::size_t index) const { return share(index)->view(Place::host, stream_); }
-  /// Queues the layout of a product's table, if the GPU has the product and can do that.
+  /// Queues the layout of a product's table, if the GPU has the product and can do that. Its pinned columns are
+  /// allocated for `memory`.
   std::optional<DeviceTable> lay_out(std::size_t index, const TableType& type, std::uint32_t most_rows,
-                                     const Table& table) const {
+                                     const Table& table, const Stream& memory) const {
     if (type.on_device == nullptr || !share(index)->is_on_device()) return std::nullopt;
-    return type.on_device(share(index)->view(Place::device, stream_), most_rows, table, stream_);
+    const AnyView view = share(index)->view(Place::device, stream_);
+    DeviceTable laid_out(view.events, std::min(most_rows, view.rows(type.level)), stream_, memory);
+    type.on_device(view, table, laid_out);
+    return laid_out;
   }
 
   void clear() {

@@ -49,7 +49,7 @@ class ResultModule final : public Module {
     const auto acquire = [this, started](const Batch& batch) {
       for (const auto& [product, type, prefix] : sources_) {
         const std::uint32_t rows = type->on_device == nullptr ? 0 : batch.host_view(product.index).rows(type->level);
-        started->push_back(batch.lay_out(product.index, *type, rows, {}));
+        started->push_back(batch.lay_out(product.index, *type, rows, {}, batch.stream()));
       }
     };
     const auto produce = [this, started](const Batch& batch) {
@@ -124,7 +124,8 @@ class ResultModule final : public Module {
       const auto& [product, type, prefix] = sources_[i];
       if (i == block->tables.size()) block->tables.push_back({prefix + type->name, prefix + type->row_name});
       Table& table = block->tables[i];
-      if (!from_device[i] || !from_device[i]->copy_to(table)) type->add_to(table, view_of(product));
+      const std::optional<DeviceTable>& laid_out = from_device[i];
+      (laid_out && laid_out->has_all_rows()) ? laid_out->copy_to(table) : type->add_to(table, view_of(product));
     }
     return block;
   }

@@ -70,16 +70,23 @@ nb::object make_on_device(const Values& values, const api::Result::State& result
   return values.wrap<nb::ndarray<nb::array_api>>(copy->bytes.get(), owner, nb::device::cuda::value, device);
 }
 
-/// `last` gets the last value of a column of offsets.
-nb::object copy_on_device(const Values& values, const api::Result::State& result, int device, std::uint32_t* last) {
+nb::object copy_on_device(const Values& values, const api::Result::State& result, int device) {
   return make_on_device(values, result, device, [&](std::byte* copy) {
-    const std::size_t bytes = values.size * values.value_bytes;
-    CUstream_st* const stream = result.stream.handle();
-    check(cudaMemcpyAsync(copy, values.data, bytes, cudaMemcpyDefault, stream), "copying a column");
-    if (last != nullptr)
-      check(cudaMemcpyAsync(last, copy + bytes - sizeof *last, sizeof *last, cudaMemcpyDefault, stream),
-            "reading a count");
+    check(
+        cudaMemcpyAsync(copy, values.data, values.size * values.value_bytes, cudaMemcpyDefault, result.stream.handle()),
+        "copying a column");
   });
+}
+
+std::uint32_t last_offset(const Values& offsets, const api::Result::State& result, int device) {
+  const DeviceScope scope(device);
+  std::uint32_t last = 0;
+  without_gil([&] {
+    const auto* const source = static_cast<const std::uint32_t*>(offsets.data) + offsets.size - 1;
+    check(cudaMemcpyAsync(&last, source, sizeof last, cudaMemcpyDefault, result.stream.handle()), "reading a count");
+    result.stream.synchronize();
+  });
+  return last;
 }
 
 /// Every `step`th value of a column of offsets: those with which the events begin, and the last.
@@ -98,6 +105,12 @@ nb::object event_offsets(const void* column, std::size_t step, const api::Result
 #endif
 
 }  // namespace
+
+const api::Result& Arrays::result() const {
+  if (is_pinned() && ::getpid() != process_)
+    throw ConfigError("this result was made on the GPU while the process forked, and only the parent can read it");
+  return result_;
+}
 
 nb::tuple Arrays::layout() const {
   const api::Layout layout = result_.layout();
@@ -142,21 +155,29 @@ nb::object Arrays::measured([[maybe_unused]] const std::string& column, [[maybe_
   return nb::none();
 }
 
-nb::dict Arrays::columns(const std::string& product) const {
+std::vector<std::string> Arrays::column_names(const std::string& product) const {
+  std::vector<std::string> names;
+  for (const api::ProductColumn& column : result_.columns(product, memory())) names.emplace_back(column.name);
+  return names;
+}
+
+nb::dict Arrays::columns(const std::string& product, const std::optional<std::string>& only) const {
   nb::dict arrays;
   std::optional<std::uint32_t> owned;  // the number of rows, where the device has only a bound
   bool is_owned = false;
-  for (const api::ProductColumn& column : result_.columns(product, device_ ? api::Memory::device : api::Memory::host)) {
+  for (const api::ProductColumn& column : result().columns(product, memory())) {
     const std::size_t extra = column.is_offsets ? 1 : 0;
     // Up to the first offsets, each event has the same rows, and `column` gives those of the first.
     const std::size_t rows = is_owned ? column.size - extra : (column.size - extra) * result_.events();
     const Values values{column.data, (owned ? *owned : rows) + extra, column.value_bytes, column.row == "input"};
     is_owned = is_owned || column.is_offsets;
     const nb::str name(column.name.data(), column.name.size());
-    if (!device_) arrays[name] = copy_on_host(values);
+    const bool is_wanted = !only || column.name == only;
+    if (is_wanted && !device_) arrays[name] = copy_on_host(values);
 #if STRIPUNPACK_WITH_CUDA
-    if (device_)
-      arrays[name] = copy_on_device(values, result_.state(), *device_, column.is_offsets ? &owned.emplace() : nullptr);
+    if (is_wanted && device_) arrays[name] = copy_on_device(values, result_.state(), *device_);
+    if (column.name == only) break;
+    if (column.is_offsets && device_) owned = last_offset(values, result_.state(), *device_);
 #endif
   }
   return arrays;

@@ -9,20 +9,22 @@ namespace stripunpack::python {
 namespace {
 
 /// What an array owns.
-struct LentColumn {
+struct TakenColumn {
   TableColumn column;
-  std::weak_ptr<TableMaker> lender;
+  std::shared_ptr<const void> loan;
+  std::weak_ptr<TableMaker> maker;
 };
 
 void give_back(void* held) noexcept {
-  const std::unique_ptr<LentColumn> lent(static_cast<LentColumn*>(held));
-  if (const auto lender = lent->lender.lock()) lender->recycle(std::move(lent->column));
+  const std::unique_ptr<TakenColumn> taken(static_cast<TakenColumn*>(held));
+  if (const auto maker = taken->maker.lock()) maker->recycle(std::move(taken->column));
 }
 
 }  // namespace
 
-TableMaker::TableMaker(std::size_t product, const TableType& type, const AnyView& no_events, std::optional<int> device)
-    : product_(product), type_(type), device_(device), empty_{type.name, type.row_name} {
+TableMaker::TableMaker(std::size_t product, const TableType& type, const AnyView& no_events, std::optional<int> device,
+                       std::shared_ptr<Lender> lender)
+    : product_(product), type_(type), device_(device), lender_(std::move(lender)), empty_{type.name, type.row_name} {
   type.add_to(empty_, no_events);
 }
 
@@ -79,14 +81,26 @@ BatchTable::BatchTable(std::shared_ptr<TableMaker> maker, const Batch& batch)
   const TableMaker::Names asked = maker_->asked();
   if (asked.empty()) return;
   started_ = maker_->new_table(asked);
-  on_device_ = batch.lay_out(maker_->product(), maker_->type(), maker_->expected_rows(batch.events.size()), *started_);
+  const Stream memory = maker_->lender() == nullptr ? stream_ : maker_->lender()->memory_for(stream_);
+  on_device_ =
+      batch.lay_out(maker_->product(), maker_->type(), maker_->expected_rows(batch.events.size()), *started_, memory);
 }
 
 void BatchTable::finish() {
   std::optional<Table> table = std::exchange(started_, {});
-  const std::optional<DeviceTable> on_device = std::exchange(on_device_, {});
-  if (on_device && on_device->copy_to(*table)) return keep(std::move(*table));
-  if (table) lay_out_on_host(std::move(*table));
+  std::optional<DeviceTable> on_device = std::exchange(on_device_, {});
+  if (!table) return;
+  if (!on_device || !on_device->has_all_rows()) return lay_out_on_host(std::move(*table));
+  if (maker_->lender() != nullptr) take_loans(*table, *on_device);
+  on_device->copy_to(*table);
+  keep(std::move(*table));
+}
+
+void BatchTable::take_loans(const Table& table, DeviceTable& laid_out) {
+  for (const TableColumn& column : table.columns) {
+    const std::size_t width = std::visit([]<class T>(const std::vector<T>&) { return sizeof(T); }, column.values);
+    loans_[column.name] = maker_->lender()->lend(laid_out.block_of(column.name), width * laid_out.rows());
+  }
 }
 
 void BatchTable::lay_out_on_host(Table table) {
@@ -115,10 +129,14 @@ nb::object BatchTable::take(const std::string& column) {
   maker_->note_asked(column);
   if (column == "offsets" ? offsets_.empty() : !ready_.contains(column)) lay_out_on_host(maker_->new_table({column}));
   if (column == "offsets") return to_numpy(offsets_);
-  auto* lent = new LentColumn{std::move(ready_.at(column)), maker_};
-  const nb::capsule owner(lent, give_back);
+  auto* taken = new TakenColumn{std::move(ready_.at(column)), std::move(loans_[column]), maker_};
+  const nb::capsule owner(taken, give_back);
   ready_.erase(column);
-  return std::visit([&](auto& values) { return to_numpy(values, owner); }, lent->column.values);
+  const auto to_array = [&]<class T>(std::vector<T>& values) {
+    if (!taken->loan) return to_numpy(values, owner);
+    return to_numpy(std::span(static_cast<const T*>(taken->loan.get()), offsets_.back()), owner);
+  };
+  return std::visit(to_array, taken->column.values);
 }
 
 }  // namespace stripunpack::python

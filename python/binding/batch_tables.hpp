@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "cuda_utils/lender.hpp"
 #include "engine/job.hpp"
 
 namespace stripunpack::python {
@@ -19,11 +20,14 @@ class TableMaker {
  public:
   using Names = std::vector<std::string>;
 
-  TableMaker(std::size_t product, const TableType& type, const AnyView& no_events, std::optional<int> device);
+  /// Without a `lender`, the GPU's columns are copied.
+  TableMaker(std::size_t product, const TableType& type, const AnyView& no_events, std::optional<int> device,
+             std::shared_ptr<Lender> lender);
 
   std::size_t product() const { return product_; }
   const TableType& type() const { return type_; }
   std::optional<int> device() const { return device_; }
+  Lender* lender() const { return lender_.get(); }
   const std::string& name() const { return empty_.name; }
   /// `offsets`, and the columns of the table.
   Names columns() const;
@@ -42,6 +46,7 @@ class TableMaker {
   std::size_t product_;
   const TableType& type_;
   std::optional<int> device_;
+  std::shared_ptr<Lender> lender_;
   Table empty_;
 
   mutable std::mutex mutex_;  ///< for the rest
@@ -64,6 +69,7 @@ class BatchTable {
   nanobind::object take(const std::string& column);
 
  private:
+  void take_loans(const Table& table, DeviceTable& laid_out);
   void lay_out_on_host(Table table);
   void keep(Table table);
 
@@ -74,6 +80,8 @@ class BatchTable {
   std::optional<DeviceTable> on_device_;
   std::vector<std::int64_t> offsets_;
   std::map<std::string, TableColumn> ready_;
+  /// The values of those ready columns that have stayed in the pinned memory that they came to.
+  std::map<std::string, std::shared_ptr<const void>> loans_;
 };
 
 }  // namespace stripunpack::python

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cuda_utils/gpu.hpp"
 #include "dataformats/status.hpp"
 
 namespace stripunpack::python {
@@ -28,6 +29,13 @@ class TablesModule final : public Module {
   explicit TablesModule(LaidOutTables& output) : output_(output) {}
 
   void start(Job& job) override {
+    const std::optional<int> device = job.context().device();
+    std::shared_ptr<Lender> lender;
+    if constexpr (with_cuda) {
+      if (job.context().pins_freely())
+        lender =
+            std::make_shared<Lender>([device] { return gpu::make_pinned_upstream(*device, gpu::Pinning::inherited); });
+    }
     for (const ProductEntry& product : job.state().products) {
       if (product.description == nullptr) continue;
       // Few loops read the status, and it is quick to fetch for those.
@@ -38,7 +46,7 @@ class TablesModule final : public Module {
       nothing.cabling.shape.modules = job.has_conditions() ? 1 : 0;
       for (const TableType& type : product.description->tables) {
         if (job.has_conditions() || !type.needs_conditions)
-          makers_.push_back(std::make_shared<TableMaker>(product.index, type, nothing, job.context().device()));
+          makers_.push_back(std::make_shared<TableMaker>(product.index, type, nothing, device, lender));
       }
     }
   }

@@ -170,9 +170,11 @@ void bind_results(nb::module_& module) {
       .def("columns", [](const BatchTable& self) { return self.maker().columns(); })
       .def("take", &BatchTable::take);
   nb::class_<Arrays>(module, "Arrays")
+      .def("is_pinned", &Arrays::is_pinned)
       .def("layout", &Arrays::layout)
       .def("products", [](const Arrays& self) { return self.result().products(); })
-      .def("columns", &Arrays::columns)
+      .def("column_names", &Arrays::column_names)
+      .def("columns", &Arrays::columns, nb::arg(), nb::arg("only") = nb::none())
       .def("device_offsets", &Arrays::device_offsets)
       .def("measured", &Arrays::measured)
       .def("lost_modules", [](const Arrays& self) {

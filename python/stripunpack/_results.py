@@ -1,10 +1,12 @@
 """One event's products. Each array has memory of its own, so keeping it keeps nothing else."""
 
+import os
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count, takewhile
 from types import SimpleNamespace
 from typing import Any, NoReturn
+from weakref import WeakSet
 
 import numpy as np
 from numpy.typing import NDArray
@@ -136,7 +138,7 @@ class Status:
 
 
 @dataclass(frozen=True)
-class _Unpickled:
+class _Copied:
     """Stands for `_core.Arrays` in a result that has all its products already."""
 
     names: list[str]
@@ -158,11 +160,13 @@ class _Unpickled:
 class Result:
     """A product that was not made raises `ConfigError`."""
 
-    def __init__(self, id: EventId | None, arrays: _core.Arrays | _Unpickled, noise: _core.Calibrations | None) -> None:
+    def __init__(self, id: EventId | None, arrays: _core.Arrays, noise: _core.Calibrations | None) -> None:
         self.id = id
         """None for bytes that came without one."""
-        self._arrays = arrays
+        self._arrays: _core.Arrays | _Copied = arrays
         self._noise = noise
+        if arrays.is_pinned():
+            _pinned.add(self)
 
     @cached_property
     def digis(self) -> Digis:
@@ -218,4 +222,17 @@ class Result:
                 if not name.startswith("_"):
                     require_host("a pickle", column)
         lost = self.lost_modules() if "status" in products else None
-        return {"id": self.id, "_arrays": _Unpickled(self.products, lost), "_noise": None, **products}
+        return {"id": self.id, "_arrays": _Copied(self.products, lost), "_noise": None, **products}
+
+
+_pinned: WeakSet[Result] = WeakSet()
+
+
+def _leave_pinned_memory() -> None:
+    """A child of `fork` has none of it."""
+    for result in list(_pinned):
+        vars(result).update(result.__getstate__())
+        _pinned.discard(result)
+
+
+os.register_at_fork(before=_leave_pinned_memory)

@@ -125,13 +125,19 @@ class Batch(_Named):
 
 
 def _gpu_table(product: str, events: Columns, arrays: _core.Arrays, noise: _core.Calibrations | None) -> Table:
-    columns = arrays.columns(product)
+    def copied(name: str) -> Any:
+        return arrays.columns(product, only=name)[name]
+
+    def layout(part: int) -> Any:
+        return arrays.layout()[part]
+
+    columns: Columns = {name: partial(copied, name) for name in arrays.column_names(product)}
     if (offsets := arrays.device_offsets(product)) is not None:
         columns["offsets"] = offsets
     if "module_offsets" in columns:
-        columns["module_detid"] = arrays.layout()[2]
+        columns["module_detid"] = partial(layout, 2)
     if "channel_offsets" in columns:
-        columns["channel_input"], columns["channel_detid"], _ = arrays.layout()
+        columns |= {"channel_input": partial(layout, 0), "channel_detid": partial(layout, 1)}
     if product == "clusters" and noise:
         for name in "detid", "size", "charge", "barycenter", "signal_to_noise":
             columns[name] = partial(arrays.measured, name, int(columns["offsets"][-1]), noise)
@@ -139,7 +145,7 @@ def _gpu_table(product: str, events: Columns, arrays: _core.Arrays, noise: _core
 
 
 class GpuBatch(Batch):
-    """Its tables are the products as the GPU has made them. Each is copied when it is first read."""
+    """Its tables are the products as the GPU has made them. Each column is copied when it is first read."""
 
     def __init__(self, events: Columns, arrays: _core.Arrays, noise: _core.Calibrations | None) -> None:
         super().__init__({"events": events})

@@ -5,6 +5,7 @@ import textwrap
 
 import pytest
 from helpers.installed import check
+from helpers.paths import PROGRAM
 
 pytestmark = pytest.mark.usefixtures("su")
 
@@ -105,3 +106,79 @@ def test_an_array_keeps_only_its_own_memory(backend):
         kept = [result.digis.adc for result in stripunpack.results(limited, "unpack")]
         assert len(kept) == 300 and all(adc.max() > 0 for adc in kept)
     """)
+
+
+@pytest.fixture(scope="module")
+def large_batches(generated, tmp_path_factory):
+    """The start of a script, for distinct events whose columns are large enough to stay in pinned memory."""
+    folder = tmp_path_factory.mktemp("large")
+    check(PROGRAM, "generate", "events.raw", "--events", 12, "--occupancy", 0.05, cwd=folder)
+    return f"""
+        import gc, zlib
+        def columns(backend, **options):
+            files = [{str(folder / "events.raw")!r}] * 10
+            options |= dict(backend=backend, events_per_launch=5, streams=2)
+            for batch in stripunpack.batches(files, {str(generated / "conditions.h5")!r}, options=options):
+                yield batch.clusters.first_strip, batch.clusters.detid, batch.clusters.barycenter, batch.amplitudes.adc
+        def sums(arrays):
+            assert all(not array.flags.writeable for array in arrays)
+            return [(array.dtype, zlib.crc32(array)) for array in arrays]
+        def are_pinned(arrays):
+            return all(array.ctypes.data % (2 << 20) == 0 for array in arrays)  # they begin at a huge page
+        expected = [sums(arrays) for arrays in columns("cpu")]
+    """
+
+
+def test_large_columns_stay_as_they_are_while_others_come_and_go(large_batches, backend):
+    python(f"""{large_batches}
+        kept = {{}}
+        for i, arrays in enumerate(columns({backend!r})):
+            assert sums(arrays) == expected[i]
+            if i % 3 == 0:
+                kept[i] = arrays
+        gc.collect()
+        assert [sums(arrays) for arrays in kept.values()] == expected[::3]
+        assert are_pinned(kept[21]) == {backend == "cuda"}
+        *_, last = columns({backend!r}, host_memory_mib=1000)
+        assert sums(last) == expected[-1] and not are_pinned(last)
+    """)
+
+
+def test_a_child_of_fork_keeps_its_columns_while_the_parent_goes_on(large_batches, backend):
+    python(f"""{large_batches}
+        wait, go = os.pipe()
+        for i, arrays in enumerate(columns({backend!r})):
+            assert sums(arrays) == expected[i]
+            if i in (12, 13, 20) and os.fork() == 0:
+                os.close(go)
+                os.read(wait, 1)
+                is_right = sums(arrays) == expected[i] and are_pinned(arrays) == {backend == "cuda"}
+                del arrays
+                os._exit(0 if is_right else 1)
+        os.close(go)
+        assert [os.wait()[1] for _ in range(3)] == [0, 0, 0]
+    """)
+
+
+def test_a_child_of_fork_is_the_first_to_read_results_and_batches(generated, backend):
+    python(
+        f"""
+        import pickle
+        job = "events.raw", stripunpack.Conditions("conditions.h5", backend={backend!r})
+        pipeline = dict(options=dict(backend={backend!r}), source=dict(type="replay"))
+        pipeline |= dict(conditions=dict(file="conditions.h5"), modules=[dict(type="cluster")])
+        def make():
+            results = [*stripunpack.cluster(*job, unpack={{}}), *stripunpack.results(pipeline, "cluster", job[0])]
+            return results, list(stripunpack.batches(*job))
+        def read(results, batches):
+            ratios = [one.clusters.signal_to_noise.tolist() for one in results + batches]
+            return ratios, results[0].digis.adc.tolist(), [result.lost_modules() for result in results]
+        expected, unread = read(*make()), make()
+        assert all(expected[0])
+        if os.fork() == 0:
+            os._exit(0 if read(*unread) == expected == read(*pickle.loads(pickle.dumps(unread))) else 1)
+        assert os.wait()[1] == 0
+        assert read(*unread) == expected
+        """,
+        cwd=generated,
+    )
