@@ -145,7 +145,7 @@ Clusters cluster_tiles(std::uint32_t events, std::uint32_t digi_count, const Con
 
 Clustered cluster_raw(RawEvent& raw, const Conditions& conditions, ClusterState& state) {
   StagedDigis staged(raw.host(), conditions.cabling()->host().shape.rows, state.stream);
-  Located located = locate(raw.host(), conditions.cabling(), state.config.reading, staged, state.stream);
+  Located located = locate(raw.host(), conditions.cabling(), state.config.reading, state.stream, &staged);
   state.faults.add(located.status.host());
   const ChannelLocsView locs = located.locs.host();
   const DigiSource source{raw.host(), locs, staged};

@@ -7,7 +7,7 @@ namespace stripunpack::cpu {
 Unpacked unpack(RawEvent& raw, const std::shared_ptr<const Cabling>& cabling, const UnpackConfig& config,
                 FaultTally& faults, const Stream& stream) {
   StagedDigis staged(raw.host(), cabling->host().shape.rows, stream);
-  Located located = locate(raw.host(), cabling, config, staged, stream);
+  Located located = locate(raw.host(), cabling, config, stream, &staged);
   faults.add(located.status.host());
   const ChannelLocsView from = located.locs.host();
   const auto [events, rows] = from.shape;

@@ -13,7 +13,7 @@ namespace {
 class Locator {
  public:
   Locator(const RawEventView& raw, const CablingView& cabling, const UnpackConfig& config, const ChannelLocsView& locs,
-          const Findings<Place::host>& findings, StagedDigis& staged, const Stream& stream)
+          const Findings<Place::host>& findings, StagedDigis* staged, const Stream& stream)
       : raw_(raw),
         cabling_(cabling),
         policy_(config, cabling),
@@ -32,11 +32,12 @@ class Locator {
     for (std::uint32_t event = 0; event < raw_.shape.events; ++event) {
       for (std::uint32_t fed_index = 0; fed_index < fed_count; ++fed_index)
         status_.feds[(event * fed_count) + fed_index] = locate_fed(event, fed_index);
-      sort_into_rows(event);
+      staged_ == nullptr ? sort_into_rows<false>(event) : sort_into_rows<true>(event);
     }
   }
 
  private:
+  template <bool WithStarts>
   void sort_into_rows(std::uint32_t event) {
     constexpr std::uint32_t rows_per_line = 8;
     constexpr std::uint32_t rows_ahead = 256;
@@ -46,18 +47,18 @@ class Locator {
     const auto* inputs = cabling_.input.data();
     const ChannelPlace* by_input = by_input_.get();
     const std::uint32_t* starts_by_input = starts_by_input_.get();
-    std::uint32_t* starts = staged_.starts(event);
+    std::uint32_t* starts = WithStarts ? staged_->starts(event) : nullptr;
     std::uint32_t digis = offsets[0];
 #pragma GCC unroll 4
     for (std::uint32_t row = 0; row < rows; ++row) {
       if (row % rows_per_line == 0) {
         __builtin_prefetch(places + row + rows_ahead, 1);
-        __builtin_prefetch(starts + row + rows_ahead, 1);
+        if (WithStarts) __builtin_prefetch(starts + row + rows_ahead, 1);
         __builtin_prefetch(offsets + row + rows_ahead, 1);
       }
       const std::uint32_t input = inputs[row];
       const ChannelPlace place = by_input[input];
-      starts[row] = starts_by_input[input];
+      if (WithStarts) starts[row] = starts_by_input[input];
       places[row] = place;
       offsets[row + 1] = digis += place.digis();
     }
@@ -158,7 +159,7 @@ class Locator {
   ChannelLocsView locs_;
   StatusView status_;
   MediansView medians_;
-  StagedDigis& staged_;
+  StagedDigis* staged_;  ///< null if nothing will be decoded
   /// Of one event. Collecting the places afterwards is faster than scattering them.
   host_ptr<ChannelPlace[]> by_input_;
   host_ptr<std::uint32_t[]> starts_by_input_;
@@ -167,13 +168,7 @@ class Locator {
 }  // namespace
 
 Located locate(const RawEventView& raw, const std::shared_ptr<const Cabling>& cabling, const UnpackConfig& config,
-               const Stream& stream) {
-  StagedDigis staged(raw, cabling->host().shape.rows, stream);
-  return locate(raw, cabling, config, staged, stream);
-}
-
-Located locate(const RawEventView& raw, const std::shared_ptr<const Cabling>& cabling, const UnpackConfig& config,
-               StagedDigis& staged, const Stream& stream) {
+               const Stream& stream, StagedDigis* staged) {
   HostBlock<ChannelLocsView> locs({raw.shape.events, cabling->host().shape.rows}, stream);
   Findings<Place::host> findings(raw.shape.events, config.medians, stream);
   Locator(raw, cabling->host(), config, locs.view(), findings, staged, stream).run();

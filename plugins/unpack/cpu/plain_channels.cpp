@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <utility>
 
 #include "plugins/unpack/cpu/plain_channels.hpp"
 #include "plugins/unpack/cpu/store_chosen.hpp"
@@ -38,7 +39,8 @@ struct BusyChannels {
       store_chosen(hn::Sub(hn::Set(ints, header_bytes), length), is_busy, ints, &begins[found]);
       found += hn::CountTrue(ints, is_busy);
     }
-    begins[found] = ends[found] = 0;  // this ends the walk
+    hn::StoreU(hn::Zero(ints), ints, &begins[found]);  // this ends the walk
+    hn::StoreU(hn::Zero(ints), ints, &ends[found]);
     count = found;
   }
 
@@ -52,6 +54,7 @@ struct BusyChannels {
 /// Few groups are longer.
 constexpr std::size_t step = 16;
 constexpr std::size_t header = fed::group_header_bytes;
+constexpr std::size_t cache_line = 64;
 
 constexpr auto strip_bytes = [] {
   std::array<std::uint16_t, (2 * strips_per_channel) + step> all{};
@@ -84,7 +87,6 @@ HWY_NOINLINE std::size_t stage_unusual(const std::uint8_t* group, std::size_t by
 /// A channel that proves not to be plain is marked in `is_odd`.
 HWY_NOINLINE void stage_groups(const std::uint8_t* bytes, const std::uint8_t* next_buffer, BusyChannels& busy,
                                std::uint16_t* digis, ForChannels<std::uint8_t>& is_odd) {
-  constexpr std::size_t cache_line = 64;
   for (int line = 0; line < 8; ++line, next_buffer += cache_line) __builtin_prefetch(next_buffer);
   const std::uint8_t* end = bytes + busy.ends[0];
   std::ptrdiff_t offset = busy.begins[0];
@@ -114,6 +116,54 @@ HWY_NOINLINE void stage_groups(const std::uint8_t* bytes, const std::uint8_t* ne
   }
 }
 
+void stage_channels(const FedWork& work, BusyChannels& busy, ForChannels<std::uint32_t>& digis,
+                    ForChannels<std::uint8_t>& is_odd) {
+  stage_groups(work.payload.bytes(), work.next_buffer, busy, work.staged->end(), is_odd);
+  const std::uint16_t* staged = work.staged->end();
+  for (std::size_t k = 0; k < busy.count; staged = busy.staged_ends[k++]) {
+    work.starts[busy.channels[k]] = staged - work.staged->digis();
+    digis[busy.channels[k]] = busy.staged_ends[k] - staged;
+  }
+  work.staged->extend_to(staged);
+}
+
+/// The same walk without staging, which lets each lane take a channel. Its offset ends at 0, or at 1 if it is not
+/// plain.
+void count_channels(const FedWork& work, const BusyChannels& busy, ForChannels<std::uint32_t>& digis,
+                    ForChannels<std::uint8_t>& is_odd) {
+  for (std::size_t line = 0; line < 32; ++line) __builtin_prefetch(work.next_buffer + (line * cache_line));
+  const auto* bytes = reinterpret_cast<const std::int32_t*>(work.payload.bytes());
+  const Ints zero = hn::Zero(ints);
+  const Ints low_byte = hn::Set(ints, 0xFF);
+  BusyChannels::List offsets = busy.begins;
+  BusyChannels::List next_strips{};
+  BusyChannels::List counts{};
+  for (bool has_stepped = true; std::exchange(has_stepped, false);) {
+    for (std::size_t k = 0; k < busy.count; k += hn::Lanes(ints)) {
+      const Ints offset = hn::LoadU(ints, &offsets[k]);
+      const auto has_group = hn::Lt(offset, zero);
+      if (hn::AllFalse(ints, has_group)) continue;
+      has_stepped = true;
+      const Ints group = hn::GatherOffset(ints, bytes, hn::Add(hn::LoadU(ints, &busy.ends[k]), offset));
+      const Ints first = hn::And(group, low_byte);
+      const Ints size = hn::IfThenElseZero(has_group, hn::And(hn::ShiftRight<8>(group), low_byte));
+      const Ints next_strip = hn::Add(first, size);
+      const Ints after = hn::Add(hn::Add(offset, size), hn::Set(ints, header));
+      const auto is_misplaced = hn::Or(hn::Lt(first, hn::LoadU(ints, &next_strips[k])),
+                                       hn::Gt(next_strip, hn::Set(ints, strips_per_channel)));
+      const auto is_unusual = hn::Or(is_misplaced, hn::Or(hn::Eq(size, zero), hn::Gt(after, zero)));
+      hn::StoreU(hn::IfThenElse(has_group, hn::IfThenElse(is_unusual, hn::Set(ints, 1), after), offset), ints,
+                 &offsets[k]);
+      hn::StoreU(next_strip, ints, &next_strips[k]);
+      hn::StoreU(hn::Add(hn::LoadU(ints, &counts[k]), size), ints, &counts[k]);
+    }
+  }
+  for (std::size_t k = 0; k < busy.count; ++k) {
+    digis[busy.channels[k]] = offsets[k] == 0 ? counts[k] : 0;
+    is_odd[busy.channels[k]] |= offsets[k];
+  }
+}
+
 HWY_INLINE std::uint64_t bits_of(hn::Mask<decltype(ints)> mask) {
   std::array<std::uint8_t, 8> bytes{};
   hn::StoreMaskBits(ints, mask, bytes.data());
@@ -125,7 +175,7 @@ HWY_INLINE std::uint64_t bits_unlike(const T* values, T value) {
   return bits_of(hn::Ne(hn::PromoteTo(ints, hn::LoadU(hn::Rebind<T, decltype(ints)>(), values)), hn::Set(ints, value)));
 }
 
-void stage_and_place(const FedWork& work, ForChannels<std::uint8_t>& is_odd) {
+void walk_and_place(const FedWork& work, ForChannels<std::uint8_t>& is_odd) {
   const FedBuffer buffer = work.fed.buffer;
   const ModeRule rule = work.fed.rule;
   const ChannelExtent* HWY_RESTRICT extents = work.fed.extents;
@@ -136,15 +186,8 @@ void stage_and_place(const FedWork& work, ForChannels<std::uint8_t>& is_odd) {
       is_odd[channel] = bytes[extents[channel].position + fed::packet_code_offset] ^ fed::packet_code::zs8;
   }
   BusyChannels busy(extents, rule.header_bytes);
-  stage_groups(bytes, work.next_buffer, busy, work.staged.end(), is_odd);
-
   ForChannels<std::uint32_t> digis{};
-  const std::uint16_t* staged = work.staged.end();
-  for (std::size_t k = 0; k < busy.count; staged = busy.staged_ends[k++]) {
-    work.starts[busy.channels[k]] = staged - work.staged.digis();
-    digis[busy.channels[k]] = busy.staged_ends[k] - staged;
-  }
-  work.staged.extend_to(staged);
+  work.staged == nullptr ? count_channels(work, busy, digis, is_odd) : stage_channels(work, busy, digis, is_odd);
 
   // Masks stand in for branches, so that the compiler makes vectors of this too.
   const auto all_if = [](bool condition) { return -static_cast<std::uint64_t>(condition); };
@@ -163,7 +206,7 @@ ChannelSet place_plain_channels(const FedWork& work, ChannelSet suspected) {
   ForChannels<std::uint8_t> is_odd;
   const ModeRule rule = work.fed.rule;
   is_odd.fill(rule.allows_plain() ? 0 : 1);
-  if (StagedDigis::holds(rule.kind, rule.packing)) stage_and_place(work, is_odd);
+  if (StagedDigis::holds(rule.kind, rule.packing)) walk_and_place(work, is_odd);
   ChannelSet left;
   for (std::uint32_t i = 0; i < channels_per_fed; i += hn::Lanes(ints)) {
     left.add(i, (suspected.from(i) | bits_unlike<std::uint8_t>(&is_odd[i], 0)) &

@@ -38,10 +38,10 @@ struct FedWork {
   const std::uint16_t* rows;        ///< for each channel, like the next two
   ChannelPlace* places;
   std::uint32_t* starts;
-  StagedDigis& staged;
+  StagedDigis* staged;  ///< null if nothing will be decoded; `starts` is then not written
 };
 
-/// Stages every 8-bit digi of a FED that `check_channel` could accept, and writes the places of the *plain* channels.
+/// Writes the places of the *plain* channels, and stages every 8-bit digi that `check_channel` could accept.
 /// Returns the channels that have rows, and are not plain or are `suspected`; their places are yet to be found.
 ///
 /// The status bits are not looked at. The extents of units that are not in the payload must be zero.

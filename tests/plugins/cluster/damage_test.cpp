@@ -1,13 +1,17 @@
 // The fast back ends against the reference, on FED buffers that are all damaged, through to the clusters of both
 // chains, and through the heavy-ion chain. STRIPUNPACK_DAMAGED_FEDS makes the test longer.
 
+#include <hwy/targets.h>
+
 #include <atomic>
+#include <bit>
 #include <cstdlib>
 #include <iostream>
 #include <thread>
 
 #include "plugins/generate/pack_fed.hpp"
 #include "plugins/generate/simulator.hpp"
+#include "plugins/unpack/cpu/locate.hpp"
 #include "tests/helpers/events.hpp"
 #include "tests/helpers/heavy_ion.hpp"
 #include "tests/helpers/random_inputs.hpp"
@@ -136,6 +140,28 @@ TEST_P(DamagedFeds, GiveWhatTheReferenceGives) {
     std::cout << totals.feds << " FEDs, of which " << totals.dropped_feds << " were dropped; " << totals.digis
               << " digis, " << totals.clusters << " clusters\n";
   }
+}
+
+using Locating = OnHost;
+
+TEST_F(Locating, FindsTheSameChannelsInDamagedFedsWithoutStaging) {
+  Random random(12);
+  const RawEvent raw = gather_events(damaged_events(random), 0, events_per_round, stream());
+  const auto cabling = Cabling::in_fed_order(stream());
+  const auto word_of = [](ChannelPlace place) { return std::bit_cast<std::uint64_t>(place); };
+  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    for (const ReaderKind reader : {ReaderKind::digi, ReaderKind::cluster}) {
+      const UnpackConfig config{.reader = reader, .crc = false};
+      cpu::StagedDigis staged(raw.host(), input_count, stream());
+      const Located expected = cpu::locate(raw.host(), cabling, config, stream(), &staged);
+      const Located got = cpu::locate(raw.host(), cabling, config, stream());
+      expect_same(got.status, expected.status);
+      EXPECT_TRUE(std::ranges::equal(got.locs.host().places, expected.locs.host().places, {}, word_of, word_of));
+      EXPECT_GT(staged.end() - staged.digis(), feds_per_round);
+    }
+  }
+  hwy::SetSupportedTargetsForTest(0);
 }
 
 }  // namespace
