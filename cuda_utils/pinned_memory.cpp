@@ -1,5 +1,4 @@
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstdint>
@@ -10,6 +9,7 @@
 #include "cuda_utils/check.hpp"
 #include "cuda_utils/device_scope.hpp"
 #include "cuda_utils/gpu.hpp"
+#include "support/process_local.hpp"
 
 namespace stripunpack::gpu {
 namespace {
@@ -98,9 +98,9 @@ PinnedMemory::Block PinnedMemory::pin(std::size_t bytes) const {
   void* const address = ::mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   require_memory(address != MAP_FAILED);
   // A child of `fork` may have something else at the address, and cannot call CUDA.
-  const pid_t process = ::getpid();
-  std::shared_ptr<void> mapping(address, [mapped, process](void* held) {
-    if (::getpid() == process) ::munmap(held, mapped);
+  const Origin origin;
+  std::shared_ptr<void> mapping(address, [mapped, origin](void* held) {
+    if (!origin.is_forked()) ::munmap(held, mapped);
   });
   // If the child shared the pages, a write could move one away from under the GPU.
   require_memory(::madvise(address, mapped, MADV_DONTFORK) == 0);
@@ -109,8 +109,8 @@ PinnedMemory::Block PinnedMemory::pin(std::size_t bytes) const {
   // This gets the pages now, when the driver does not keep other threads waiting.
   for (std::size_t i = 0; i < bytes; i += small_page) first[i] = {};
   check(cudaHostRegister(first, bytes, cudaHostRegisterDefault), doing);
-  Block block(first, [mapping = std::move(mapping), process, device = device_](std::byte* held) {
-    if (::getpid() != process) return;
+  Block block(first, [mapping = std::move(mapping), origin, device = device_](std::byte* held) {
+    if (origin.is_forked()) return;
     const DeviceScope scope(device);
     check_later(cudaHostUnregister(held));
   });

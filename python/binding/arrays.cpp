@@ -107,7 +107,7 @@ nb::object event_offsets(const void* column, std::size_t step, const api::Result
 }  // namespace
 
 const api::Result& Arrays::result() const {
-  if (is_pinned() && ::getpid() != process_)
+  if (is_pinned() && origin_.is_forked())
     throw ConfigError("this result was made on the GPU while the process forked, and only the parent can read it");
   return result_;
 }

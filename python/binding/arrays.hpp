@@ -1,7 +1,6 @@
 #pragma once
 
 #include <nanobind/nanobind.h>
-#include <unistd.h>
 
 #include <optional>
 #include <string>
@@ -9,6 +8,7 @@
 
 #include "api/result.hpp"
 #include "python/binding/measures.hpp"
+#include "support/process_local.hpp"
 
 namespace stripunpack::python {
 
@@ -40,7 +40,7 @@ class Arrays {
 
   api::Result result_;
   std::optional<int> device_;
-  pid_t process_ = ::getpid();
+  Origin origin_;
 };
 
 }  // namespace stripunpack::python
