@@ -75,7 +75,12 @@ struct ClustersView {
     const Range range = amplitudes_of(cluster);
     std::uint32_t moment = 0;
     for (std::uint32_t i = range.begin; i < range.end; ++i) moment += amplitudes[i] * (i - range.begin);
-    const float within = static_cast<float>(moment) / static_cast<float>(charge(cluster));
+    return barycenter(cluster, moment, charge(cluster));
+  }
+
+  /// The same from its sums. In `moment` each amplitude is weighted by its place in the cluster.
+  STRIPUNPACK_HD float barycenter(std::uint32_t cluster, std::uint32_t moment, std::uint32_t charge) const {
+    const float within = static_cast<float>(moment) / static_cast<float>(charge);
     return static_cast<float>(first_strip[cluster]) + within + 0.5F;
   }
 };

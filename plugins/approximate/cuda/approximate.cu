@@ -31,9 +31,7 @@ __device__ __forceinline__ approximation::Measures measure(const ClustersView& c
       before[i % 2] = amplitude;
     }
   }
-  const float within = static_cast<float>(moment) / static_cast<float>(charge);
-  return {charge, static_cast<float>(clusters.first_strip[cluster]) + within + 0.5F,
-          common_bits >= approximation::saturated_amplitude};
+  return {charge, clusters.barycenter(cluster, moment, charge), common_bits >= approximation::saturated_amplitude};
 }
 
 __global__ void __launch_bounds__(block_threads)
