@@ -1,7 +1,7 @@
 """Many events as flat columns: the form of result files, which `batches` and `load` give."""
 
 from collections.abc import Mapping
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -128,8 +128,10 @@ def _gpu_table(product: str, events: Columns, arrays: _core.Arrays, noise: _core
     def copied(name: str) -> Any:
         return arrays.columns(product, only=name)[name]
 
+    whole_layout = cache(arrays.layout)
+
     def layout(part: int) -> Any:
-        return arrays.layout()[part]
+        return whole_layout()[part]
 
     columns: Columns = {name: partial(copied, name) for name in arrays.column_names(product)}
     if (offsets := arrays.device_offsets(product)) is not None:
