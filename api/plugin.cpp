@@ -2,6 +2,8 @@
 
 #include "stripunpack/plugin.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "api/result.hpp"
@@ -56,12 +58,8 @@ class PublicBatch final : public api::Batch {
  public:
   static constexpr const char* name = "PublicBatch";
 
-  PublicBatch(stripunpack::Batch& batch, Token<RawEvent> raw, std::span<const ProductEntry> input, Place place)
-      : batch_(batch),
-        raw_(raw),
-        events_(batch.events.size()),
-        input_(std::make_shared<api::Result::State>(batch, input, place)),
-        place_(place) {
+  PublicBatch(stripunpack::Batch& batch, Token<RawEvent> raw, api::Result input, Place place)
+      : batch_(batch), raw_(raw), events_(batch.events.size()), input_(std::move(input)), place_(place) {
     std::ranges::transform(batch.events, events_.begin(), [](const EventId& id) { return to_api(id); });
   }
 
@@ -145,7 +143,9 @@ class PublicModule final : public Module {
 
   ModuleInstance make_instance(const Stream& /*stream*/) override {
     return {[this](Batch& batch) {
-      batch.put(batch_, PublicBatch(batch, raw_, input_, place_));
+      const auto input = std::make_shared<api::Result::State>(batch, input_, place_);
+      input->chosen_by = fmt::format("{}.input, which is '{}'", name_, producer_);
+      batch.put(batch_, PublicBatch(batch, raw_, api::Result(input), place_));
       PublicBatch& shown = batch.get(batch_);
       batch.stream().timeline()->flush();  // the module queues its work behind our back
       shown.produce = module_->acquire(shown);

@@ -19,7 +19,10 @@ DescribedProduct* find(const Result::State& state, std::string_view name) {
 
 AnyView view_of(const Result::State& state, std::string_view name, Memory memory, std::size_t event) {
   DescribedProduct* product = find(state, name);
-  if (product == nullptr) throw ConfigError(fmt::format("this result has no {}", name));
+  if (product == nullptr) {
+    throw ConfigError(
+        fmt::format("this result has no {}{}{}", name, state.chosen_by.empty() ? "" : "; change ", state.chosen_by));
+  }
   if (event >= state.events)
     throw ConfigError(fmt::format("event {} is wanted of a result that has {}", event, state.events));
   if (memory == Memory::host ? !state.is_on_host : !state.is_on_device) {

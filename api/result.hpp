@@ -24,6 +24,8 @@ struct api::Result::State {
   Stream stream;
   std::size_t events;
   std::vector<std::pair<std::string, std::shared_ptr<DescribedProduct>>> products;
+  /// What the user set to choose these products, if a message should name it.
+  std::string chosen_by;
   /// One thread may set it while another takes device views.
   std::atomic<bool> is_on_host;
   bool is_on_device;

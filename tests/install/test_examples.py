@@ -54,7 +54,7 @@ def test_the_plugin_sees_the_golden_clusters(run_with_plugins, golden, backend):
     [
         ("heavy.least_charge=-1", "least_charge"),
         ("heavy.lest_charge=1", "least_charge"),
-        ("heavy.input=source", "this result has no clusters"),
+        ("heavy.input=source", "this result has no clusters; change heavy.input, which is 'source'"),
     ],
 )
 def test_the_keys_of_a_plugin_are_checked(run_with_plugins, setting, message):
