@@ -78,7 +78,6 @@ def test_refusals_name_their_cause_and_leave_no_file(stripunpack, make, tmp_path
     a, b = make("a" + suffix, events), make("b" + suffix, events)
     more = make("more" + suffix, events, modules="{type: unpack, medians: true}")
     (tmp_path / "cut").write_bytes(a.read_bytes()[:-2000])
-    other = FORMATS / ("results-v1.root" if suffix == ".h5" else "results-v1.h5")
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     for arguments, status, cause in [
         ([a, more, out], 2, f"the tables differ: {a} lacks"),
@@ -87,7 +86,6 @@ def test_refusals_name_their_cause_and_leave_no_file(stripunpack, make, tmp_path
         ([a, b], 2, "--force"),
         ([a, b, b, "--force"], 2, "is also an input"),
         ([a, "all.json"], 2, "stands for JSON"),
-        ([a, other, out], 2, "is HDF5 and the other ROOT"),
         ([a], 2, "the file to write"),
         ([a, events, out], 3, "is no result file"),
         ([a, "cut", out], 3, "cut short"),
@@ -96,6 +94,14 @@ def test_refusals_name_their_cause_and_leave_no_file(stripunpack, make, tmp_path
         assert cause in stripunpack("merge", *arguments, status=status).stderr
     assert "cannot write" in stripunpack("merge", a, b, out, status=3, preexec_fn=small_disk(9000)).stderr
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+@pytest.mark.usefixtures("root")
+@pytest.mark.parametrize(("first", "second"), [(".h5", ".root"), (".root", ".h5")])
+def test_two_formats_are_not_mixed(stripunpack, tmp_path, first, second):
+    parts = FORMATS / f"results-v1{first}", FORMATS / f"results-v1{second}"
+    assert "is HDF5 and the other ROOT" in stripunpack("merge", *parts, "all" + first, status=2).stderr
+    assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize(
